@@ -1,0 +1,234 @@
+package io.operatortoolkit.testkit;
+
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A real etcd, kube-apiserver and kube-controller-manager on loopback, with RBAC and {@code
+ * OwnerReferencesPermissionEnforcement} on. Its processes and files go when it is closed or when
+ * the JVM ends, in whatever way.
+ *
+ * <p>It needs fabric8's {@code kubernetes-client} and one of its HTTP clients on the class path,
+ * and does not need JUnit. It is safe for use by several threads.
+ */
+public final class ControlPlane implements AutoCloseable {
+  private final Cleanup cleanup = new Cleanup();
+  private final Map<String, Account> accounts = new ConcurrentHashMap<>();
+  private final Set<String> crdNames = ConcurrentHashMap.newKeySet();
+  private final boolean shared;
+  private final Binaries binaries;
+  private final Workspace workspace;
+  private final Servers servers;
+  private final Endpoint endpoint;
+  private final KubernetesClient admin;
+
+  private ControlPlane(boolean shared) {
+    this.shared = shared;
+    this.binaries = Binaries.find();
+    try {
+      workspace = new Workspace(Path.of(System.getProperty("java.io.tmpdir")), "control-plane-");
+      cleanup.add(workspace::close);
+      servers = new Servers(binaries, workspace);
+      cleanup.add(servers::close);
+      servers.start();
+      endpoint = servers.endpoint();
+      admin = newAdminClient("default");
+      cleanup.add(admin::close);
+      cleanup.add(() -> accounts.values().forEach(Account::closeClients));
+      Poll.until(
+          "the default namespace exists",
+          () -> admin.namespaces().withName("default").get() != null);
+    } catch (RuntimeException e) {
+      cleanup.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Starts a control plane of the caller's own, and returns when it is ready.
+   *
+   * @throws IllegalStateException if the binaries cannot be had, or a server fails to start
+   */
+  public static ControlPlane start() {
+    return new ControlPlane(false);
+  }
+
+  /** The control plane that this JVM shares. It starts on first use and ends with the JVM. */
+  public static ControlPlane shared() {
+    return Shared.INSTANCE.get();
+  }
+
+  /** A client that may do anything, with {@code default} as its namespace. Do not close it. */
+  public KubernetesClient client() {
+    return admin;
+  }
+
+  /** A new configuration with the rights of {@link #client}, for building a client of your own. */
+  public Config config() {
+    return endpoint.config(servers.adminToken(), "default");
+  }
+
+  /** A kubeconfig file with the rights of {@link #client}. */
+  public Path kubeconfig() {
+    return servers.adminKubeconfig();
+  }
+
+  /** The programs that this control plane runs. */
+  public Binaries binaries() {
+    return binaries;
+  }
+
+  /** The directory with the servers' logs, which lasts as long as the control plane. */
+  public Path directory() {
+    return workspace.directory();
+  }
+
+  /** Creates a namespace with a name of its own. */
+  public TestNamespace newNamespace() {
+    servers.checkAlive();
+    return new TestNamespace(this);
+  }
+
+  /**
+   * The service account of that name, created without permissions if it does not exist. Its
+   * namespace must exist.
+   */
+  public Account account(String namespace, String name) {
+    String uid = ensureServiceAccount(namespace, name).getMetadata().getUid();
+    // By UID, since the token of a deleted account does not work for a new one of the same name.
+    return accounts.computeIfAbsent(uid, unused -> new Account(this, namespace, name));
+  }
+
+  /**
+   * Installs or updates the CRDs in YAML or JSON files, or in the files directly inside
+   * directories, and waits until they are served. Objects of other kinds are passed over.
+   *
+   * @throws IllegalArgumentException if a path holds no CRD, or a file cannot be parsed
+   */
+  public void installCrds(Path... paths) {
+    var crds = new Crds(admin);
+    install(Stream.of(paths).flatMap(path -> crds.read(path).stream()).toList());
+  }
+
+  /** As {@link #installCrds(Path...)}, from YAML or JSON text. */
+  public void installCrds(String yaml) {
+    install(new Crds(admin).read(yaml));
+  }
+
+  private void install(List<CustomResourceDefinition> crds) {
+    new Crds(admin).install(crds);
+    // The garbage collector looks for new kinds when it starts, and then only every 30 seconds.
+    if (crdNames.addAll(crds.stream().map(crd -> crd.getMetadata().getName()).toList())) {
+      servers.restartControllerManager();
+    }
+  }
+
+  /**
+   * Runs kubectl with the rights of {@link #client}, in this JVM's working directory.
+   *
+   * @return its standard output
+   * @throws IllegalStateException with its error output, if it fails or takes over three minutes
+   */
+  public String kubectl(String... arguments) {
+    List<String> command = new ArrayList<>(List.of(binaries.kubectl().toString()));
+    command.addAll(List.of(arguments));
+    Map<String, String> environment =
+        Map.of(
+            "KUBECONFIG", kubeconfig().toString(),
+            "HOME", directory().toString(),
+            "PATH", Objects.toString(System.getenv("PATH"), ""));
+    Path output = workspace.uniqueFile(".out");
+    Path errors = workspace.uniqueFile(".err");
+    try (var kubectl = ChildProcess.start(command, environment, output, errors)) {
+      kubectl.awaitSuccess(Poll.PATIENCE);
+      return Disk.read(output);
+    } finally {
+      Disk.deleteTree(output);
+      Disk.deleteTree(errors);
+    }
+  }
+
+  /** Stops the servers and deletes their data. Does nothing to the {@link #shared} one. */
+  @Override
+  public void close() {
+    if (!shared) {
+      cleanup.close();
+    }
+  }
+
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
+  Workspace workspace() {
+    return workspace;
+  }
+
+  Path auditFile() {
+    return servers.auditFile();
+  }
+
+  KubernetesClient newAdminClient(String namespace) {
+    return endpoint.client(servers.adminToken(), namespace);
+  }
+
+  ServiceAccount ensureServiceAccount(String namespace, String name) {
+    var account =
+        admin.resource(
+            new ServiceAccountBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName(name)
+                .endMetadata()
+                .build());
+    ServiceAccount existing = account.get();
+    return existing != null ? existing : account.createOr(taken -> account.require());
+  }
+
+  void removeAccounts(String namespace) {
+    accounts.forEach(
+        (uid, account) -> {
+          if (account.namespace().equals(namespace)) {
+            accounts.remove(uid);
+            account.closeClients();
+            account.deletePermissions();
+          }
+        });
+  }
+
+  /** Remembers a failure too, so that each test reports it at once and does not try again. */
+  private static final class Shared {
+    static final Shared INSTANCE = new Shared();
+
+    private @Nullable ControlPlane plane;
+    private @Nullable RuntimeException failure;
+
+    synchronized ControlPlane get() {
+      if (failure != null) {
+        throw new IllegalStateException(failure.getMessage(), failure);
+      }
+      if (plane == null) {
+        try {
+          plane = new ControlPlane(true);
+        } catch (RuntimeException e) {
+          // An interruption, as from a test's timeout, says nothing about the next attempt.
+          failure = Thread.currentThread().isInterrupted() ? null : e;
+          throw e;
+        }
+      }
+      return plane;
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.operatortoolkit.testkit;
+
+import io.fabric8.kubernetes.api.model.APIResourceList;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads CustomResourceDefinitions, installs them, and waits until they are served. */
+final class Crds {
+  private final KubernetesClient admin;
+
+  Crds(KubernetesClient admin) {
+    this.admin = admin;
+  }
+
+  List<CustomResourceDefinition> read(Path path) {
+    if (!Files.isDirectory(path)) {
+      return required(parse(Disk.read(path), path.toString()), path.toString());
+    }
+    try (Stream<Path> files = Files.list(path)) {
+      return required(
+          files
+              .filter(file -> file.toString().matches(".*\\.(ya?ml|json)"))
+              .filter(file -> !file.getFileName().toString().startsWith("kustomiz"))
+              .sorted()
+              .flatMap(file -> parse(Disk.read(file), file.toString()).stream())
+              .toList(),
+          path.toString());
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list " + path + ": " + e, e);
+    }
+  }
+
+  List<CustomResourceDefinition> read(String text) {
+    return required(parse(text, "the text"), "the text");
+  }
+
+  private List<CustomResourceDefinition> parse(String text, String source) {
+    String plain = text.startsWith("\uFEFF") ? text.substring(1) : text;
+    try {
+      Object parsed = admin.getKubernetesSerialization().unmarshal(plain);
+      return flatten(parsed).toList();
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("Cannot parse " + source + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static Stream<CustomResourceDefinition> flatten(@Nullable Object parsed) {
+    if (parsed instanceof Collection<?> documents) {
+      return documents.stream().flatMap(Crds::flatten);
+    }
+    if (parsed instanceof KubernetesResourceList<?> list) {
+      return flatten(list.getItems());
+    }
+    return parsed instanceof CustomResourceDefinition crd ? Stream.of(crd) : Stream.empty();
+  }
+
+  private static List<CustomResourceDefinition> required(
+      List<CustomResourceDefinition> crds, String source) {
+    if (crds.isEmpty()) {
+      throw new IllegalArgumentException(
+          "There is no apiextensions.k8s.io/v1 CustomResourceDefinition in " + source);
+    }
+    return crds;
+  }
+
+  void install(List<CustomResourceDefinition> crds) {
+    for (CustomResourceDefinition crd : crds) {
+      // An apply to a CRD that is on its way out would succeed, and then vanish with it.
+      Poll.until(
+          "the old CRD " + crd.getMetadata().getName() + " is gone",
+          () -> {
+            CustomResourceDefinition old = admin.resource(crd).get();
+            return old == null || !old.isMarkedForDeletion();
+          });
+      admin.resource(crd).fieldManager("testkit").forceConflicts().serverSideApply();
+    }
+    crds.forEach(this::awaitServed);
+  }
+
+  private void awaitServed(CustomResourceDefinition crd) {
+    Poll.until(
+        "the CRD " + crd.getMetadata().getName() + " is served",
+        () ->
+            established(admin.resource(crd).require())
+                && crd.getSpec().getVersions().stream()
+                    .filter(CustomResourceDefinitionVersion::getServed)
+                    .allMatch(version -> discovered(crd, version.getName())));
+  }
+
+  private static boolean established(CustomResourceDefinition crd) {
+    if (crd.getStatus() == null || crd.getStatus().getConditions() == null) {
+      return false;
+    }
+    boolean established = false;
+    for (var condition : crd.getStatus().getConditions()) {
+      if ("NamesAccepted".equals(condition.getType()) && "False".equals(condition.getStatus())) {
+        throw new IllegalArgumentException(
+            "The CRD " + crd.getMetadata().getName() + " is refused: " + condition.getMessage());
+      }
+      established |=
+          "Established".equals(condition.getType()) && "True".equals(condition.getStatus());
+    }
+    return established;
+  }
+
+  private boolean discovered(CustomResourceDefinition crd, String version) {
+    String groupVersion = crd.getSpec().getGroup() + "/" + version;
+    APIResourceList list = admin.getApiResources(groupVersion);
+    String plural = crd.getSpec().getNames().getPlural();
+    return list != null
+        && list.getResources().stream().anyMatch(resource -> plural.equals(resource.getName()))
+        && admin.getApiGroups().getGroups().stream()
+            .flatMap(group -> group.getVersions().stream())
+            .anyMatch(listed -> groupVersion.equals(listed.getGroupVersion()));
+  }
+}

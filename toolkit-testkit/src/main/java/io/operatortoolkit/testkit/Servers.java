@@ -1,0 +1,208 @@
+package io.operatortoolkit.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The processes of a control plane, with their flags, ports and keys. */
+final class Servers implements AutoCloseable {
+  private static final String CONTROLLERS =
+      "garbagecollector,namespace,serviceaccount,deployment,replicaset,statefulset,daemonset,job,"
+          + "pvc-protection,pv-protection,clusterrole-aggregation";
+
+  // Nothing is inherited: ETCD_* and proxy variables would change what the servers do.
+  private static final Map<String, String> ENVIRONMENT =
+      Map.of("GOGC", "200", "ETCD_UNSAFE_NO_FSYNC", "true", "ETCD_UNSUPPORTED_ARCH", "arm64");
+
+  private final Binaries binaries;
+  private final Workspace workspace;
+  private final Port etcdPort = Port.reserve();
+  private final Port peerPort = Port.reserve();
+  private final Port apiPort = Port.reserve();
+  private final String adminToken = UUID.randomUUID().toString();
+  private @Nullable ChildProcess etcd;
+  private @Nullable ChildProcess apiServer;
+  private @Nullable ChildProcess controllerManager;
+
+  Servers(Binaries binaries, Workspace workspace) {
+    this.binaries = binaries;
+    this.workspace = workspace;
+  }
+
+  synchronized void start() {
+    String peer = peerPort.url("http");
+    etcd =
+        launch(
+            binaries.etcd(),
+            "--data-dir=" + workspace.file("etcd"),
+            "--listen-client-urls=" + etcdPort.url("http"),
+            "--advertise-client-urls=" + etcdPort.url("http"),
+            "--listen-peer-urls=" + peer,
+            "--initial-advertise-peer-urls=" + peer,
+            "--initial-cluster=default=" + peer,
+            // A lone member waits for an election timeout before it elects itself.
+            "--election-timeout=500");
+    writeSigningKeys();
+    Disk.write(workspace.file("tokens.csv"), adminToken + ",admin,admin,system:masters\n");
+    Disk.write(workspace.file("audit-policy.yaml"), AuditLog.POLICY);
+    startApiServer();
+  }
+
+  /** Starts the API server, waits until it is ready, and starts the controller manager. */
+  synchronized void startApiServer() {
+    if (apiServer != null) {
+      return;
+    }
+    ChildProcess started =
+        launch(
+            binaries.apiServer(),
+            "--etcd-servers=" + etcdPort.url("http"),
+            "--bind-address=" + Port.HOST,
+            "--advertise-address=" + Port.HOST,
+            "--secure-port=" + apiPort.number(),
+            "--cert-dir=" + workspace.directory(),
+            "--endpoint-reconciler-type=none",
+            // Cluster IPs are loopback addresses, so a webhook can be reached through its Service.
+            "--service-cluster-ip-range=127.1.0.0/16",
+            "--token-auth-file=" + workspace.file("tokens.csv"),
+            "--authorization-mode=RBAC",
+            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+            "--service-account-issuer=https://kubernetes.default.svc",
+            "--service-account-key-file=" + workspace.file("signing.pub"),
+            "--service-account-signing-key-file=" + workspace.file("signing.key"),
+            "--audit-policy-file=" + workspace.file("audit-policy.yaml"),
+            "--audit-log-path=" + auditFile(),
+            "--audit-log-mode=blocking",
+            // In megabytes. The log must never be rotated, and 0 would mean 100.
+            "--audit-log-maxsize=1000000",
+            "--allow-privileged=true",
+            "--enable-priority-and-fairness=false",
+            "--profiling=false",
+            // etcd 3.4.16 cannot serve it, and with it on, a watch without a version fails too.
+            "--feature-gates=WatchList=false");
+    apiServer = started;
+    awaitReady(started);
+    endpoint().writeKubeconfig(adminKubeconfig(), adminToken, "default");
+    restartControllerManager();
+  }
+
+  private void awaitReady(ChildProcess server) {
+    // The server makes its own certificate, and writes the key after it.
+    Poll.until("kube-apiserver has a certificate", () -> alive(server) && Files.exists(keyFile()));
+    Config once =
+        new ConfigBuilder(endpoint().config(adminToken, "default"))
+            .withRequestRetryBackoffLimit(0)
+            .build();
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(once).build()) {
+      Poll.until("kube-apiserver is ready", () -> alive(server) && client.raw("/readyz") != null);
+    }
+  }
+
+  private boolean alive(ChildProcess server) {
+    requireNonNull(etcd).checkAlive();
+    server.checkAlive();
+    return true;
+  }
+
+  /** The controller manager goes too, or it would come back only after a long backoff. */
+  synchronized void stopApiServer() {
+    stop(controllerManager);
+    controllerManager = null;
+    stop(apiServer);
+    apiServer = null;
+  }
+
+  /** Does not wait: controllers catch up with whatever happened before they started. */
+  synchronized void restartControllerManager() {
+    stop(controllerManager);
+    controllerManager =
+        launch(
+            binaries.controllerManager(),
+            "--kubeconfig=" + adminKubeconfig(),
+            "--controllers=" + CONTROLLERS,
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=1000",
+            "--kube-api-burst=2000");
+  }
+
+  /** Throws if a server that should be running has exited. */
+  synchronized void checkAlive() {
+    Stream.of(etcd, apiServer, controllerManager)
+        .filter(Objects::nonNull)
+        .forEach(ChildProcess::checkAlive);
+  }
+
+  Endpoint endpoint() {
+    return new Endpoint(apiPort.url("https"), Disk.read(workspace.file("apiserver.crt")));
+  }
+
+  Path keyFile() {
+    return workspace.file("apiserver.key");
+  }
+
+  Path auditFile() {
+    return workspace.file("audit.log");
+  }
+
+  Path adminKubeconfig() {
+    return workspace.file("admin.kubeconfig");
+  }
+
+  String adminToken() {
+    return adminToken;
+  }
+
+  private ChildProcess launch(Path program, String... flags) {
+    List<String> command = new ArrayList<>(List.of(program.toString()));
+    command.addAll(List.of(flags));
+    return ChildProcess.start(command, ENVIRONMENT, workspace.file(program.getFileName() + ".log"));
+  }
+
+  private void writeSigningKeys() {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+      generator.initialize(256);
+      KeyPair pair = generator.generateKeyPair();
+      Disk.write(workspace.file("signing.key"), pem("PRIVATE", pair.getPrivate().getEncoded()));
+      Disk.write(workspace.file("signing.pub"), pem("PUBLIC", pair.getPublic().getEncoded()));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("This JVM cannot make a P-256 key", e);
+    }
+  }
+
+  private static String pem(String kind, byte[] key) {
+    return "-----BEGIN %s KEY-----\n%s\n-----END %s KEY-----\n"
+        .formatted(kind, Base64.getMimeEncoder().encodeToString(key), kind);
+  }
+
+  private static void stop(@Nullable ChildProcess process) {
+    if (process != null) {
+      process.close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    stopApiServer();
+    stop(etcd);
+    etcd = null;
+    List.of(etcdPort, peerPort, apiPort).forEach(Port::close);
+  }
+}
