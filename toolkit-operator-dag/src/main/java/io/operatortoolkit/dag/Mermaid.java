@@ -1,0 +1,70 @@
+package io.operatortoolkit.dag;
+
+import io.operatortoolkit.dag.OperandOutcome.State;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntFunction;
+
+/** Prints a graph as a Mermaid flowchart. Nodes are numbered, so no name is taken for syntax. */
+final class Mermaid {
+
+  private Mermaid() {}
+
+  static String of(List<? extends Operand<?, ?>> graph) {
+    return flowchart(graph, i -> "[\"" + escape(graph.get(i).name()) + "\"]").toString();
+  }
+
+  static String of(List<? extends Operand<?, ?>> graph, List<OperandOutcome> outcomes) {
+    StringBuilder text = flowchart(graph, i -> node(outcomes.get(i)));
+    for (State state : outcomes.stream().map(OperandOutcome::state).distinct().toList()) {
+      text.append("  classDef " + word(state) + " fill:" + colour(state) + ",color:#000\n");
+    }
+    return text.toString();
+  }
+
+  private static StringBuilder flowchart(
+      List<? extends Operand<?, ?>> graph, IntFunction<String> node) {
+    StringBuilder text = new StringBuilder("flowchart TD\n");
+    for (Operand<?, ?> operand : graph) {
+      text.append("  n" + operand.index() + node.apply(operand.index()) + "\n");
+      for (Operand<?, ?> requirement : operand.requirements()) {
+        text.append("  n" + requirement.index() + " --> n" + operand.index() + "\n");
+      }
+    }
+    return text;
+  }
+
+  private static String node(OperandOutcome outcome) {
+    String state = word(outcome.state());
+    String message = escape(Summary.line(outcome.message()));
+    String detail = message.isEmpty() ? state : state + ": " + message;
+    return "[\"" + escape(outcome.name()) + "<br>" + detail + "\"]:::" + state;
+  }
+
+  private static String word(State state) {
+    return state.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static String colour(State state) {
+    return switch (state) {
+      case READY -> "#c8f0cd";
+      case WAITING, CHANGED, DELETING -> "#ffefad";
+      case FAILED -> "#ffc4c4";
+      case BLOCKED, SUSPENDED -> "#dcdcdc";
+      case GONE -> "#ffffff";
+    };
+  }
+
+  /** A label can hold HTML, Markdown, icons and formulas, so all but plain text becomes a code. */
+  private static String escape(String label) {
+    StringBuilder text = new StringBuilder();
+    for (int c : label.codePoints().toArray()) {
+      if (Character.isLetterOrDigit(c) || " .,-/".indexOf(c) >= 0) {
+        text.appendCodePoint(c);
+      } else {
+        text.append('#').append(c).append(';');
+      }
+    }
+    return text.toString();
+  }
+}

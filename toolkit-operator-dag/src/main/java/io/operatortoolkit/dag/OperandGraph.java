@@ -1,0 +1,217 @@
+package io.operatortoolkit.dag;
+
+import static java.util.Objects.requireNonNull;
+
+import io.opentelemetry.api.OpenTelemetry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * The things that an operator looks after, and which of them requires which.
+ *
+ * <pre>{@code
+ * OperandGraph<Shop> graph = OperandGraph.of(g -> {
+ *   var database = g.operand("database").ensure(shop -> createDatabase(shop));
+ *   g.operand("server").requires(database).ensure(shop -> createServer(shop));
+ * });
+ * GraphOutcome outcome = graph.run(shop);
+ * }</pre>
+ *
+ * <p>A run takes every operand as far as it can go now, and returns: it never waits for one to
+ * become ready or to go away. The caller runs the graph again when something has changed, so every
+ * function of an operand must be safe to repeat. A graph is immutable and remembers nothing of a
+ * run, so one instance serves any number of objects and threads.
+ *
+ * @param <C> the argument that the operands' functions receive
+ */
+public final class OperandGraph<C> {
+  /** In the order of definition, so each comes after its requirements. */
+  private final List<Operand<C, ?>> operands;
+
+  private final Predicate<C> suspended;
+  private final Executor executor;
+  private final OpenTelemetry telemetry;
+
+  private OperandGraph(
+      List<Operand<C, ?>> operands,
+      Predicate<C> suspended,
+      Executor executor,
+      OpenTelemetry telemetry) {
+    this.operands = operands;
+    this.suspended = suspended;
+    this.executor = executor;
+    this.telemetry = telemetry;
+  }
+
+  /**
+   * Builds a graph from the operands that the function defines. It is serial: operands run on the
+   * caller's thread, in the order of their definition.
+   *
+   * @throws IllegalArgumentException if a name is used twice, an operand has no {@code ensure}, or
+   *     one that can become unwanted has no {@code delete}
+   */
+  public static <C> OperandGraph<C> of(Consumer<Definition<C>> define) {
+    Definition<C> definition = new Definition<>();
+    define.accept(definition);
+    return new OperandGraph<>(
+        definition.finish(), context -> false, Runnable::run, OpenTelemetry.noop());
+  }
+
+  /**
+   * A copy in which each operand starts on the executor as soon as its own requirements are ready.
+   * The argument must then be safe for several threads. The caller's span and MDC go along.
+   *
+   * <p>The executor must run or reject every task: a rejected operand fails, but a dropped one is
+   * waited for until the caller is interrupted. For the same reason, do not call {@link #run} from
+   * a bounded pool that is also the executor. The graph never shuts it down.
+   */
+  public OperandGraph<C> parallel(Executor executor) {
+    return new OperandGraph<>(operands, suspended, requireNonNull(executor, "executor"), telemetry);
+  }
+
+  /** A copy that gives each operand a span, as a child of the caller's current one. */
+  public OperandGraph<C> traced(OpenTelemetry telemetry) {
+    return new OperandGraph<>(
+        operands, suspended, executor, requireNonNull(telemetry, "telemetry"));
+  }
+
+  /**
+   * A copy in which nothing runs, not even clean-up, while this condition or an earlier one holds.
+   * What the condition throws reaches the caller of the run.
+   */
+  public OperandGraph<C> suspendedWhen(Predicate<? super C> condition) {
+    return new OperandGraph<>(operands, suspended.or(condition), executor, telemetry);
+  }
+
+  /**
+   * Ensures the wanted operands, each once its requirements are ready, and deletes the unwanted
+   * ones, each once its dependents are gone. What an operand throws is not thrown here, but is in
+   * {@link GraphOutcome#errors()}, and holds back only those that wait for it.
+   *
+   * @throws InterruptedException if the caller or an operand's thread was interrupted. No further
+   *     operand starts, and those that were running have been interrupted and have returned. What
+   *     operands threw is attached as suppressed.
+   */
+  public GraphOutcome run(C context) throws InterruptedException {
+    if (suspended.test(context)) {
+      return GraphOutcome.suspended(operands);
+    }
+    return execute(Plan.toRun(operands, context));
+  }
+
+  /**
+   * Deletes all operands, wanted or not, each once its dependents are gone. Serially that is the
+   * exact reverse of their definition. Call it again until {@link GraphOutcome#isDone()}.
+   *
+   * @throws InterruptedException as {@link #run} does
+   */
+  public GraphOutcome cleanUp(C context) throws InterruptedException {
+    if (suspended.test(context)) {
+      return GraphOutcome.suspended(operands);
+    }
+    return execute(Plan.toCleanUp(operands, context));
+  }
+
+  /** The graph as a Mermaid flowchart, with an arrow from each requirement to its dependents. */
+  public String toMermaid() {
+    return Mermaid.of(operands);
+  }
+
+  private GraphOutcome execute(List<Plan.Job> jobs) throws InterruptedException {
+    return GraphOutcome.of(
+        operands, new Scheduler(jobs, executor, new CallerScope(telemetry)).run());
+  }
+
+  /**
+   * Collects a graph's operands during {@link OperandGraph#of}, and cannot be used after it.
+   *
+   * @param <C> the argument that the operands' functions receive
+   */
+  public static final class Definition<C> {
+    private final List<Operand<C, ?>> operands = new ArrayList<>();
+    private final Set<String> names = new HashSet<>();
+    private final Set<String> withoutEnsure = new LinkedHashSet<>();
+    private boolean finished;
+
+    private Definition() {}
+
+    /** Begins an operand. Its name is unique in the graph, and appears in messages and spans. */
+    public Operand.Draft<C> operand(String name) {
+      checkOpen(name);
+      if (name.isBlank() || name.chars().anyMatch(Character::isISOControl)) {
+        throw new IllegalArgumentException(
+            "An operand's name must be one line of text, but is \"" + Summary.line(name) + "\"");
+      }
+      if (!names.add(name)) {
+        throw new IllegalArgumentException(
+            "Two operands are named \"" + name + "\": give each a name of its own");
+      }
+      withoutEnsure.add(name);
+      return new Operand.Draft<>(this, name);
+    }
+
+    <R> Operand<C, R> add(
+        String name, List<Operand<?, ?>> requirements, Operand.Ensure<? super C, R> ensure) {
+      checkDraft(name);
+      withoutEnsure.remove(name);
+      Operand<C, R> operand = new Operand<>(this, operands.size(), name, requirements, ensure);
+      operands.add(operand);
+      return operand;
+    }
+
+    void checkDraft(String name) {
+      checkOpen(name);
+      if (!withoutEnsure.contains(name)) {
+        throw new IllegalStateException(
+            "Operand \"" + name + "\" already has its ensure, which ends its draft");
+      }
+    }
+
+    void checkOpen(String name) {
+      if (finished) {
+        throw new IllegalStateException(
+            "The graph is already built: define operand \"" + name + "\" inside OperandGraph.of");
+      }
+    }
+
+    private List<Operand<C, ?>> finish() {
+      finished = true;
+      if (!withoutEnsure.isEmpty()) {
+        throw new IllegalArgumentException(
+            "Operand \"" + withoutEnsure.iterator().next() + "\" has no ensure or ensureVoid");
+      }
+      checkThatOptionalOperandsCanBeDeleted();
+      return List.copyOf(operands);
+    }
+
+    /** Otherwise one would be reported gone, and its requirement deleted, while it still stands. */
+    private void checkThatOptionalOperandsCanBeDeleted() {
+      Set<Operand<?, ?>> optional = new HashSet<>();
+      for (Operand<C, ?> operand : operands) {
+        String cause =
+            operand.requirements().stream()
+                .filter(optional::contains)
+                .map(requirement -> "it requires \"" + requirement.name() + "\", which can")
+                .findFirst()
+                .orElse(operand.hasCondition() ? "it has a wantedWhen" : "");
+        if (cause.isEmpty()) {
+          continue;
+        }
+        if (!operand.hasDelete()) {
+          throw new IllegalArgumentException(
+              String.format(
+                  "Operand \"%s\" can become unwanted (%s) but has no delete."
+                      + " Add one, or delete(c -> true) if it leaves nothing behind",
+                  operand.name(), cause));
+        }
+        optional.add(operand);
+      }
+    }
+  }
+}
