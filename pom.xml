@@ -21,6 +21,7 @@
   <modules>
     <module>toolkit-testkit</module>
     <module>toolkit-core</module>
+    <module>toolkit-operator-dag</module>
     <module>toolkit-declarative</module>
     <module>toolkit-webhook</module>
   </modules>
@@ -41,6 +42,11 @@
       <dependency>
         <groupId>io.operatortoolkit</groupId>
         <artifactId>toolkit-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.operatortoolkit</groupId>
+        <artifactId>toolkit-operator-dag</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
