@@ -65,6 +65,7 @@ final class Mermaid {
         text.append('#').append(c).append(';');
       }
     }
-    return text.toString();
+    // Even within quotes, "direction TB" turns its whole line into a statement.
+    return text.toString().replace("direction ", "direction#32;");
   }
 }

@@ -187,10 +187,10 @@ class RunTest {
     OperandGraph<String> graph =
         OperandGraph.of(
             g ->
-                g.operand("end\"] --> <b>é")
+                g.operand("end\"] --> <b>é direction TB")
                     .ensure(c -> 1)
                     .readyWhen((c, r) -> Verdict.waiting("`a`\n%% #1;")));
-    String name = "end#34;#93; --#62; #60;b#62;é";
+    String name = "end#34;#93; --#62; #60;b#62;é direction#32;TB";
 
     assertThat(graph.toMermaid()).isEqualTo("flowchart TD\n  n0[\"" + name + "\"]\n");
     assertThat(graph.run("shop").toMermaid())
