@@ -1,0 +1,93 @@
+package io.operatortoolkit.core;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.core.internal.PlainClient;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Writes that are skipped when nothing would change and that never hit the wrong object, and reads
+ * that go to the API server. A reconcile's context is one; {@link #of} makes one from a plain
+ * client. Thread-safe. Not meant to be implemented outside the toolkit.
+ *
+ * <p>A request that fails throws fabric8's {@code KubernetesClientException}, and is never sent a
+ * second time unasked. One that the server rejects as invalid throws {@link TerminalException}.
+ */
+public interface CarefulClient {
+
+  /** The label that {@link #apply} stamps on each object. Its value is the field manager. */
+  String MANAGED_BY = "operatortoolkit.io/managed-by";
+
+  /**
+   * A careful client whose objects have no owner. It reads an object live before it writes it.
+   *
+   * @param fieldManager a DNS label that names the program
+   */
+  static CarefulClient of(KubernetesClient client, String fieldManager) {
+    return new PlainClient(client, fieldManager, null);
+  }
+
+  /** A careful client whose objects are controlled by {@code owner}, as read from the server. */
+  static CarefulClient of(KubernetesClient client, String fieldManager, HasMetadata owner) {
+    return new PlainClient(client, fieldManager, owner);
+  }
+
+  /**
+   * Makes an object exist with the fields that {@code wanted} sets, by forced server-side apply.
+   * Fields that an earlier apply set and this one lacks are removed; other managers' fields stay.
+   *
+   * <p>The object goes into the owner's namespace unless it names one, and gets the owner as its
+   * controller and the label {@link #MANAGED_BY}. {@code wanted} itself is not modified.
+   *
+   * @throws NotOursException if an object of that name exists and is someone else's
+   */
+  <T extends HasMetadata> Written<T> apply(T wanted, ApplyOption... options);
+
+  /**
+   * Changes part of an existing object, usually someone else's, and sends just the difference. The
+   * status is not written.
+   *
+   * <p>{@code change} gets a fresh copy, never {@code seen} itself, and runs again on a newer one
+   * if the object changed meanwhile. If the object is gone, or was replaced by another of its name,
+   * nothing is written and the call fails with code 404.
+   */
+  <T extends HasMetadata> Written<T> edit(T seen, Consumer<? super T> change);
+
+  /**
+   * Deletes the object with the UID of {@code seen}, never a later one of its name. Its dependents
+   * follow in the background.
+   *
+   * @return whether it is really gone: false while finalizers or a grace period hold it
+   */
+  boolean delete(HasMetadata seen);
+
+  /**
+   * Like {@link #delete}, for a decision that rests on what {@code seen} holds: fails with code 409
+   * if the object has changed at all since it was read.
+   */
+  boolean deleteIfUnchanged(HasMetadata seen);
+
+  /**
+   * Reads the object that the query names from the API server. Empty means that the server said so
+   * of this very object, or that it does not match the query's selectors: a missing CRD is an
+   * error.
+   */
+  <T extends HasMetadata> Optional<T> getLive(Query<T> query);
+
+  /** Lists from the API server, page by page. */
+  <T extends HasMetadata> List<T> listLive(Query<T> query);
+
+  /** Asks the API server whether it serves this kind in this version. */
+  boolean serves(Query<?> kind);
+
+  /** Whether objects of this kind live in namespaces. Fails if the kind is not served. */
+  boolean isNamespaced(Query<?> kind);
+
+  /** The object that controls what {@link #apply} writes. */
+  Optional<HasMetadata> owner();
+
+  /** The name under which fields are written: the operator's. */
+  String fieldManager();
+}

@@ -1,0 +1,77 @@
+package io.operatortoolkit.core.internal;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a kind's plural and scope, with one request for each group version that is used. */
+public final class Discovery {
+  private final Transport transport;
+  private final Duration timeout;
+  private final Map<TypeId, ApiResource> known = new ConcurrentHashMap<>();
+
+  Discovery(Transport transport, Duration timeout) {
+    this.transport = transport;
+    this.timeout = timeout;
+  }
+
+  /** Fails with code 404 if the kind is not served. That answer is never remembered. */
+  public ApiResource resolve(TypeId type) {
+    ApiResource resource = known.get(type);
+    if (resource == null) {
+      resource = fetch(type);
+    }
+    if (resource == null) {
+      throw new ApiException(
+          "The API server does not serve the kind %s in %s: install its CustomResourceDefinition"
+              .formatted(type.kind(), type.apiVersion()),
+          404,
+          "KindNotServed");
+    }
+    return resource;
+  }
+
+  /**
+   * For when the kind's URL stopped working: its CRD may come back with another plural or scope.
+   */
+  public void forget(TypeId type) {
+    known.remove(type);
+  }
+
+  /** Asks the server, whatever is remembered. */
+  @Nullable ApiResource fetch(TypeId type) {
+    String path = ApiResource.groupVersionPath(type.apiVersion());
+    Map<String, Object> reply;
+    try {
+      reply =
+          transport.call(
+              "discover " + type.kind() + " in " + type.apiVersion(),
+              transport.request(path, Transport.JSON, timeout),
+              timeout);
+    } catch (ApiException e) {
+      if (e.getCode() == 404) {
+        return null;
+      }
+      throw e;
+    }
+    ApiResource found = null;
+    List<Object> resources = Trees.list(reply, "resources");
+    List<String> names = resources.stream().map(entry -> Trees.text(entry, "name")).toList();
+    for (Object entry : resources) {
+      String plural = Trees.text(entry, "name");
+      if (!plural.contains("/")) {
+        ApiResource resource =
+            new ApiResource(
+                new TypeId(type.apiVersion(), Trees.text(entry, "kind")),
+                plural,
+                Trees.at(entry, "namespaced") instanceof Boolean namespaced && namespaced,
+                names.contains(plural + "/status"));
+        known.put(resource.type(), resource);
+        found = resource.type().equals(type) ? resource : found;
+      }
+    }
+    return found;
+  }
+}

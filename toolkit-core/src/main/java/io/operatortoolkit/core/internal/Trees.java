@@ -1,0 +1,179 @@
+package io.operatortoolkit.core.internal;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Looks into and compares the trees that {@link Json} makes. */
+public final class Trees {
+  private Trees() {}
+
+  /** The value at that path, or null. */
+  public static @Nullable Object at(@Nullable Object tree, String... path) {
+    for (String step : path) {
+      tree = tree instanceof Map<?, ?> map ? map.get(step) : null;
+    }
+    return tree;
+  }
+
+  /** The text at that path, or an empty one. */
+  public static String text(@Nullable Object tree, String... path) {
+    return at(tree, path) instanceof String text ? text : "";
+  }
+
+  /** The whole number at that path, or 0. */
+  public static long number(@Nullable Object tree, String... path) {
+    return at(tree, path) instanceof Number number ? number.longValue() : 0;
+  }
+
+  /** The map at that path, or an immutable empty one. */
+  @SuppressWarnings("unchecked") // JSON objects have text keys.
+  public static Map<String, Object> map(@Nullable Object tree, String... path) {
+    return at(tree, path) instanceof Map<?, ?> map ? (Map<String, Object>) map : Map.of();
+  }
+
+  /** The list at that path, or an immutable empty one. */
+  @SuppressWarnings("unchecked") // JSON arrays hold anything.
+  public static List<Object> list(@Nullable Object tree, String... path) {
+    return at(tree, path) instanceof List<?> list ? (List<Object>) list : List.of();
+  }
+
+  /** The map under that key, which is added if it is missing. */
+  public static Map<String, Object> child(Map<String, Object> parent, String key) {
+    if (!(parent.get(key) instanceof Map)) {
+      parent.put(key, new LinkedHashMap<>());
+    }
+    return map(parent, key);
+  }
+
+  /** A deep, mutable copy. */
+  public static Map<String, Object> copy(Map<String, Object> tree) {
+    return map(copyValue(tree));
+  }
+
+  private static @Nullable Object copyValue(@Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+      map.forEach((key, element) -> copy.put(key, copyValue(element)));
+      return copy;
+    }
+    if (value instanceof List<?> list) {
+      List<@Nullable Object> copy = new ArrayList<>(list.size());
+      list.forEach(element -> copy.add(copyValue(element)));
+      return copy;
+    }
+    return value;
+  }
+
+  /** Removes every map entry whose value is null: to a Java class, that means "not set". */
+  public static void removeNulls(@Nullable Object tree) {
+    if (tree instanceof Map<?, ?> map) {
+      map.values().removeIf(Objects::isNull);
+      map.values().forEach(Trees::removeNulls);
+    } else if (tree instanceof List<?> list) {
+      list.forEach(Trees::removeNulls);
+    }
+  }
+
+  /** The JSON merge patch (RFC 7386) from one tree to another; empty if they are equal. */
+  public static Map<String, Object> mergePatch(Map<String, Object> from, Map<String, Object> to) {
+    Map<String, Object> patch = new LinkedHashMap<>();
+    from.forEach(
+        (key, old) -> {
+          if (old != null && to.get(key) == null) {
+            patch.put(key, null);
+          }
+        });
+    to.forEach(
+        (key, value) -> {
+          Object old = from.get(key);
+          if (value instanceof Map && old instanceof Map) {
+            Map<String, Object> inner = mergePatch(map(old), map(value));
+            if (!inner.isEmpty()) {
+              patch.put(key, inner);
+            }
+          } else if (value != null && !value.equals(old)) {
+            patch.put(key, value);
+          }
+        });
+    return patch;
+  }
+
+  /**
+   * Carries a change that was made to a typed copy over to the JSON that the copy came from. Fields
+   * that the class does not know stay, and defaults that it adds stay out. The result shares
+   * unchanged parts with its arguments.
+   *
+   * @param raw what the server holds
+   * @param before {@code raw} after a round trip through the class
+   * @param after the same, once changed
+   */
+  public static Map<String, Object> rebase(
+      Map<String, Object> raw, Map<String, Object> before, Map<String, Object> after) {
+    Map<String, Object> result = new LinkedHashMap<>(raw);
+    before.keySet().stream().filter(key -> !after.containsKey(key)).forEach(result::remove);
+    after.forEach(
+        (key, value) -> {
+          if (!Objects.equals(value, before.get(key))) {
+            result.put(key, rebaseValue(raw.get(key), before.get(key), value));
+          }
+        });
+    return result;
+  }
+
+  private static @Nullable Object rebaseValue(
+      @Nullable Object raw, @Nullable Object before, @Nullable Object after) {
+    if (before instanceof Map && after instanceof Map) {
+      return rebase(map(raw), map(before), map(after));
+    }
+    if (before instanceof List
+        && after instanceof List
+        && list(raw).size() == list(before).size()) {
+      return rebaseList(list(raw), list(before), list(after));
+    }
+    return after;
+  }
+
+  /**
+   * Elements have no identity in JSON. An element continues the one that it equals; failing that,
+   * the one of its name; failing that, if it has no name and none was added or removed, the one in
+   * its place.
+   */
+  private static List<@Nullable Object> rebaseList(
+      List<Object> raw, List<Object> before, List<Object> after) {
+    int[] origin = new int[after.size()];
+    boolean[] taken = new boolean[before.size()];
+    for (int i = 0; i < after.size(); i++) {
+      Object element = after.get(i);
+      origin[i] = claim(taken, j -> Objects.equals(before.get(j), element));
+    }
+    List<@Nullable Object> result = new ArrayList<>();
+    for (int i = 0; i < after.size(); i++) {
+      Object element = after.get(i);
+      if (origin[i] >= 0) {
+        result.add(raw.get(origin[i]));
+        continue;
+      }
+      Object name = at(element, "name");
+      int place = before.size() == after.size() ? i : -1;
+      int from =
+          claim(taken, j -> name == null ? j == place : name.equals(at(before.get(j), "name")));
+      result.add(from < 0 ? element : rebaseValue(raw.get(from), before.get(from), element));
+    }
+    return result;
+  }
+
+  private static int claim(boolean[] taken, IntPredicate fits) {
+    for (int i = 0; i < taken.length; i++) {
+      if (!taken[i] && fits.test(i)) {
+        taken[i] = true;
+        return i;
+      }
+    }
+    return -1;
+  }
+}
