@@ -1,0 +1,142 @@
+package io.operatortoolkit.webhook;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.FieldError;
+import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.core.internal.Codec;
+import io.operatortoolkit.core.internal.Json;
+import io.operatortoolkit.core.internal.Trees;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one kind's functions for one round of admission. */
+record AdmissionReviewer<T extends HasMetadata>(
+    AdmissionWebhook<T> webhook, Phase phase, Codec codec) implements Reviewer {
+
+  private static final Logger LOG = LoggerFactory.getLogger(AdmissionWebhook.class);
+  private static final Map<String, Object> ALLOWED = Map.of("allowed", true);
+
+  @Override
+  public String reviewKind() {
+    return "AdmissionReview";
+  }
+
+  /** etcd stores 1.5 MiB, JSON may spell a byte with six, and an update has two objects: 18 MiB. */
+  @Override
+  public int maxBytes() {
+    return 32 << 20;
+  }
+
+  @Override
+  public Map<String, Object> respond(Fields request) {
+    var call = new AdmissionCall<>(request, webhook.type, codec);
+    Map<String, Object> response = new LinkedHashMap<>(verdict(call));
+    if (!call.warnings().isEmpty()) {
+      response.put("warnings", call.warnings());
+    }
+    return response;
+  }
+
+  private Map<String, Object> verdict(AdmissionCall<T> call) {
+    Kind kind = Kind.of(webhook.type);
+    String expected = kind.apiVersion() + " " + kind.kind();
+    Map<String, Object> tree = call.object().tree();
+    String sent = Trees.text(tree, "apiVersion") + " " + Trees.text(tree, "kind");
+    if (!sent.equals(expected)) {
+      return denied(
+          400,
+          "BadRequest",
+          "%s is for %s, but was sent %s: correct the rules of the webhook configuration"
+              .formatted(phase.path(kind), expected, sent));
+    }
+    if (!phase.operations(webhook).contains(call.operation()) || call.onlyLetsGo()) {
+      return ALLOWED;
+    }
+    try {
+      T object = LenientDecoder.decode(codec, call.object(), webhook.type);
+      if (webhook.skip.test(object, call)) {
+        return ALLOWED;
+      }
+      return phase == Phase.MUTATE ? mutate(object, call) : validate(object, call, kind);
+    } catch (TerminalException e) {
+      return denied(403, "Forbidden", String.valueOf(e.getMessage()));
+    } catch (Exception | Error e) {
+      Throwable shown = kind.groupKind().equals("Secret") ? withoutMessages(e) : e;
+      String what = phase == Phase.MUTATE ? "Defaulting" : "Validating";
+      LOG.error("{} {} failed", what, Json.toText(call.object().toString()), shown);
+      // Not 500: clients would retry it, and the function will throw again.
+      return denied(
+          403,
+          "Forbidden",
+          "%s %s \"%s\" failed: %s".formatted(what, kind.kind(), call.name(), shown));
+    }
+  }
+
+  private Map<String, Object> mutate(T object, AdmissionCall<T> call) {
+    Map<String, Object> before = codec.encode(object);
+    for (var step : webhook.defaulters) {
+      if (step.operations().contains(call.operation())) {
+        step.function().accept(object, call);
+      }
+    }
+    Map<String, Object> sent = call.object().tree();
+    var patch = JsonPatch.between(sent, Trees.rebase(sent, before, codec.encode(object)));
+    if (patch.isEmpty()) {
+      return ALLOWED;
+    }
+    String encoded = Base64.getEncoder().encodeToString(Json.toBytes(patch));
+    return Map.of("allowed", true, "patchType", "JSONPatch", "patch", encoded);
+  }
+
+  private Map<String, Object> validate(T object, AdmissionCall<T> call, Kind kind) {
+
+    List<FieldError> errors = new ArrayList<>();
+    for (var step : webhook.validators) {
+      if (step.operations().contains(call.operation())) {
+        errors.addAll(
+            requireNonNull(
+                step.function().apply(object, call), "a function returned null and not a list"));
+      }
+    }
+    return errors.isEmpty() ? ALLOWED : invalid(kind, call.name(), errors);
+  }
+
+  /** In the API server's own form, so that kubectl lists the causes. */
+  private static Map<String, Object> invalid(Kind kind, String name, List<FieldError> errors) {
+    var causes =
+        errors.stream()
+            .map(e -> Map.of("field", e.field(), "reason", e.reason(), "message", e.message()))
+            .toList();
+    Object all = errors.size() == 1 ? errors.get(0) : errors;
+    Map<String, Object> status =
+        status(422, "Invalid", "%s \"%s\" is invalid: %s".formatted(kind.groupKind(), name, all));
+    status.put(
+        "details",
+        Map.of("group", kind.group(), "kind", kind.kind(), "name", name, "causes", causes));
+    return Map.of("allowed", false, "status", status);
+  }
+
+  private static Map<String, Object> denied(int code, String reason, String message) {
+    return Map.of("allowed", false, "status", status(code, reason, message));
+  }
+
+  private static Map<String, Object> status(int code, String reason, String message) {
+    return new LinkedHashMap<>(
+        Map.of("status", "Failure", "code", code, "reason", reason, "message", message));
+  }
+
+  /** An exception's message may quote any part of what the function was working on. */
+  private static Throwable withoutMessages(Throwable failure) {
+    var shown =
+        new RuntimeException(failure.getClass().getName() + " (its message may quote the Secret)");
+    shown.setStackTrace(failure.getStackTrace());
+    return shown;
+  }
+}

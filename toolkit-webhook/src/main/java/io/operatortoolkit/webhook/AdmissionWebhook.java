@@ -1,0 +1,143 @@
+package io.operatortoolkit.webhook;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.operatortoolkit.core.FieldError;
+import io.operatortoolkit.webhook.Admission.Operation;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The defaulting and validating functions of one kind. It is immutable: each method returns a copy.
+ *
+ * <p>Functions run in the order given, for creates and updates unless operations are named, and on
+ * many threads at once. One that throws denies the request. None runs for an update that only takes
+ * finalizers or owners off an object that is being deleted, so no rule can hold up a deletion.
+ *
+ * @param <T> the class of the kind
+ */
+public final class AdmissionWebhook<T extends HasMetadata> {
+  /** A function, with the operations that it is for. */
+  record Step<F>(F function, Set<Operation> operations) {}
+
+  /** What goes into the generated configurations, beside paths and rules. */
+  record Registration(
+      @Nullable LabelSelector objects, @Nullable LabelSelector namespaces, boolean failOpen) {}
+
+  final Class<T> type;
+  final List<Step<BiConsumer<? super T, Admission<T>>>> defaulters;
+  final List<Step<BiFunction<? super T, Admission<T>, List<FieldError>>>> validators;
+  final BiPredicate<T, Admission<T>> skip;
+  final Registration registration;
+
+  private AdmissionWebhook(
+      Class<T> type,
+      List<Step<BiConsumer<? super T, Admission<T>>>> defaulters,
+      List<Step<BiFunction<? super T, Admission<T>, List<FieldError>>>> validators,
+      BiPredicate<T, Admission<T>> skip,
+      Registration registration) {
+    this.type = type;
+    this.defaulters = defaulters;
+    this.validators = validators;
+    this.skip = skip;
+    this.registration = registration;
+  }
+
+  /** A webhook with no functions yet, for a built-in kind or a custom resource class. */
+  public static <T extends HasMetadata> AdmissionWebhook<T> of(Class<T> type) {
+    return new AdmissionWebhook<>(
+        requireNonNull(type),
+        List.of(),
+        List.of(),
+        (object, admission) -> false,
+        new Registration(null, null, false));
+  }
+
+  /**
+   * Adds a function that changes the object in place. Only what it changes is patched: fields that
+   * the class does not know, and values that the class fills in by itself, stay as they were sent.
+   */
+  public AdmissionWebhook<T> defaulting(Consumer<? super T> function, Operation... operations) {
+    requireNonNull(function);
+    return defaulting((object, admission) -> function.accept(object), operations);
+  }
+
+  /** As {@link #defaulting(Consumer, Operation...)}, with the request. */
+  public AdmissionWebhook<T> defaulting(
+      BiConsumer<? super T, Admission<T>> function, Operation... operations) {
+    if (List.of(operations).contains(Operation.DELETE)) {
+      throw new IllegalArgumentException("A delete has nothing to default: validate it instead");
+    }
+    return new AdmissionWebhook<>(
+        type, append(defaulters, function, operations), validators, skip, registration);
+  }
+
+  /**
+   * Adds a function that returns the object's mistakes. Those of all functions are reported
+   * together. On a delete, the function gets the stored object.
+   */
+  public AdmissionWebhook<T> validating(
+      Function<? super T, List<FieldError>> function, Operation... operations) {
+    requireNonNull(function);
+    return validating((object, admission) -> function.apply(object), operations);
+  }
+
+  /** As {@link #validating(Function, Operation...)}, with the request. */
+  public AdmissionWebhook<T> validating(
+      BiFunction<? super T, Admission<T>, List<FieldError>> function, Operation... operations) {
+    return new AdmissionWebhook<>(
+        type, defaulters, append(validators, function, operations), skip, registration);
+  }
+
+  /** Allows a request unchanged, and runs no function, when this or an earlier condition holds. */
+  public AdmissionWebhook<T> skippingIf(BiPredicate<? super T, Admission<T>> condition) {
+    return new AdmissionWebhook<>(type, defaulters, validators, skip.or(condition), registration);
+  }
+
+  /** Has the generated configurations send only objects with these labels. Default: all. */
+  public AdmissionWebhook<T> selecting(LabelSelector objects) {
+    return with(
+        new Registration(
+            requireNonNull(objects), registration.namespaces(), registration.failOpen()));
+  }
+
+  /** Has the generated configurations cover only namespaces with these labels. Default: all. */
+  public AdmissionWebhook<T> selectingNamespaces(LabelSelector namespaces) {
+    return with(
+        new Registration(
+            registration.objects(), requireNonNull(namespaces), registration.failOpen()));
+  }
+
+  /**
+   * Has the generated configurations allow requests while the server cannot be reached ({@code
+   * failurePolicy: Ignore}). By default those fail.
+   */
+  public AdmissionWebhook<T> failingOpen() {
+    return with(new Registration(registration.objects(), registration.namespaces(), true));
+  }
+
+  private AdmissionWebhook<T> with(Registration changed) {
+    return new AdmissionWebhook<>(type, defaulters, validators, skip, changed);
+  }
+
+  private static <F> List<Step<F>> append(List<Step<F>> steps, F function, Operation[] operations) {
+    List<Step<F>> longer = new ArrayList<>(steps);
+    longer.add(
+        new Step<>(
+            requireNonNull(function),
+            operations.length == 0
+                ? EnumSet.of(Operation.CREATE, Operation.UPDATE)
+                : EnumSet.copyOf(List.of(operations))));
+    return List.copyOf(longer);
+  }
+}

@@ -1,0 +1,61 @@
+package io.operatortoolkit.webhook;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/**
+ * Converts the versions of one custom resource, each to and from one of them, the hub. It is
+ * immutable: each method returns a copy.
+ *
+ * <p>A function gets the source, and a target that has only the source's metadata. It fills in the
+ * rest, status included. Of the metadata it may change labels and annotations, which is where to
+ * keep a value that the other version has no field for.
+ *
+ * @param <H> the class of the hub version
+ */
+public final class ConversionWebhook<H extends HasMetadata> {
+  /** A version other than the hub. */
+  record Spoke<S extends HasMetadata, H>(
+      Class<S> type, BiConsumer<S, H> toHub, BiConsumer<H, S> fromHub) {}
+
+  final Class<H> hub;
+  final List<Spoke<?, H>> spokes;
+
+  private ConversionWebhook(Class<H> hub, List<Spoke<?, H>> spokes) {
+    this.hub = hub;
+    this.spokes = spokes;
+  }
+
+  /** Begins with the version that can hold what all the others can, usually the stored one. */
+  public static <H extends HasMetadata> ConversionWebhook<H> hub(Class<H> type) {
+    return new ConversionWebhook<>(requireNonNull(type), List.of());
+  }
+
+  /**
+   * Adds a version.
+   *
+   * @throws IllegalArgumentException if it is of another group or kind, or is there already
+   */
+  public <S extends HasMetadata> ConversionWebhook<H> spoke(
+      Class<S> type, BiConsumer<S, H> toHub, BiConsumer<H, S> fromHub) {
+    Kind added = Kind.of(type);
+    Kind hubKind = Kind.of(hub);
+    if (!added.groupKind().equals(hubKind.groupKind())) {
+      throw new IllegalArgumentException(
+          "%s is a %s, so it is no version of %s"
+              .formatted(type.getName(), added.groupKind(), hubKind.groupKind()));
+    }
+    if (added.version().equals(hubKind.version())
+        || spokes.stream().anyMatch(s -> Kind.of(s.type()).version().equals(added.version()))) {
+      throw new IllegalArgumentException(
+          "Version %s of %s is given twice".formatted(added.version(), added.groupKind()));
+    }
+    List<Spoke<?, H>> longer = new ArrayList<>(spokes);
+    longer.add(new Spoke<>(type, requireNonNull(toHub), requireNonNull(fromHub)));
+    return new ConversionWebhook<>(hub, List.copyOf(longer));
+  }
+}

@@ -1,0 +1,171 @@
+package io.operatortoolkit.webhook;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.operatortoolkit.core.internal.Codec;
+import io.operatortoolkit.webhook.internal.CertificateFiles;
+import io.operatortoolkit.webhook.internal.CertificateSource;
+import io.operatortoolkit.webhook.internal.HttpsServer;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves {@link Webhooks} over HTTPS. Run it on every replica, and start it before any cache or
+ * leader election: those may need it.
+ */
+public final class WebhookServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WebhookServer.class);
+
+  private final HttpsServer server;
+  private final Supplier<Optional<String>> certificateProblem;
+  private volatile boolean closed;
+
+  private WebhookServer(HttpsServer server, Supplier<Optional<String>> certificateProblem) {
+    this.server = server;
+    this.certificateProblem = certificateProblem;
+  }
+
+  /** Begins a server's settings. It needs a source of certificates. */
+  public static Builder of(Webhooks webhooks) {
+    return new Builder(requireNonNull(webhooks));
+  }
+
+  /** The port that it listens on. */
+  public int port() {
+    return server.port();
+  }
+
+  /** Why the API server cannot call it now, for a readiness probe. Empty when it can. */
+  public Optional<String> whyNotReady() {
+    return closed ? Optional.of("the webhook server is shutting down") : certificateProblem.get();
+  }
+
+  /** Stops listening, and waits up to 30 seconds for running requests. */
+  @Override
+  public void close() {
+    closed = true;
+    server.close();
+  }
+
+  /** The settings of a server. */
+  public static final class Builder {
+    private final Webhooks webhooks;
+    private InetSocketAddress address = new InetSocketAddress(9443);
+    private boolean http2;
+    private KubernetesSerialization serialization = new KubernetesSerialization();
+    private @Nullable CertificateManager manager;
+    private @Nullable Path certificateFile;
+    private @Nullable Path keyFile;
+    private Clock clock = Clock.systemUTC();
+    // The API server waits for a webhook for 30 seconds at most.
+    private Duration bodyTimeout = Duration.ofSeconds(30);
+    private Duration idleTimeout = HttpsServer.IDLE_TIMEOUT;
+
+    private Builder(Webhooks webhooks) {
+      this.webhooks = webhooks;
+    }
+
+    /** Where to listen. Default: port 9443 of every interface. Port 0 takes a free one. */
+    public Builder address(InetSocketAddress address) {
+      this.address = requireNonNull(address);
+      return this;
+    }
+
+    /** Whether to offer HTTP/2 beside HTTP/1.1. Default: no. */
+    public Builder http2(boolean enabled) {
+      this.http2 = enabled;
+      return this;
+    }
+
+    /** How objects are read and written, if a client's own way is needed. Default: fabric8's. */
+    public Builder serialization(KubernetesSerialization serialization) {
+      this.serialization = requireNonNull(serialization);
+      return this;
+    }
+
+    /** Serves the manager's certificates. The caller closes the manager, after the server. */
+    public Builder certificates(CertificateManager manager) {
+      this.manager = requireNonNull(manager);
+      return this;
+    }
+
+    /** Serves a certificate chain and its key from PEM files, and follows changes to them. */
+    public Builder certificateFiles(Path certificate, Path key) {
+      this.certificateFile = requireNonNull(certificate);
+      this.keyFile = requireNonNull(key);
+      return this;
+    }
+
+    Builder clock(Clock clock) {
+      this.clock = clock;
+      return this;
+    }
+
+    Builder timeouts(Duration body, Duration idle) {
+      this.bodyTimeout = body;
+      this.idleTimeout = idle;
+      return this;
+    }
+
+    /**
+     * Starts listening. It does not wait for a manager's first certificate.
+     *
+     * @throws IllegalArgumentException if the certificate files cannot be used
+     * @throws IllegalStateException if the address cannot be bound
+     */
+    public WebhookServer start() {
+      if (manager != null && certificateFile == null) {
+        return start(manager::current, manager::whyNotReady);
+      }
+      if (manager != null || certificateFile == null || keyFile == null) {
+        throw new IllegalStateException(
+            "A webhook server needs exactly one of certificates() and certificateFiles()");
+      }
+      Path file = certificateFile;
+      Clock time = clock;
+      var files = new CertificateFiles(file, keyFile, time);
+      return start(
+          files,
+          () ->
+              files
+                  .current()
+                  .filter(certificate -> !certificate.isValidAt(time.instant()))
+                  .map(invalid -> file + " is not valid at present: it holds " + invalid));
+    }
+
+    WebhookServer start(CertificateSource source, Supplier<Optional<String>> problem) {
+      Map<String, Reviewer> reviewers = reviewers(new Codec(serialization));
+      var handler = new ReviewHandler(reviewers, bodyTimeout);
+      var server = new HttpsServer("webhooks", address, http2, idleTimeout, source, handler);
+      LOG.info("Serving webhooks on port {}: {}", server.port(), reviewers.keySet());
+      return new WebhookServer(server, problem);
+    }
+
+    private Map<String, Reviewer> reviewers(Codec codec) {
+      Map<String, Reviewer> reviewers = new HashMap<>();
+      for (AdmissionWebhook<?> webhook : webhooks.admissions) {
+        // Both paths, so that a configuration from the release before, which may name either,
+        // works.
+        for (Phase phase : Phase.values()) {
+          reviewers.put(
+              phase.path(Kind.of(webhook.type)), new AdmissionReviewer<>(webhook, phase, codec));
+        }
+      }
+      if (!webhooks.conversions.isEmpty()) {
+        reviewers.put(
+            Webhooks.CONVERSION_PATH, new ConversionReviewer(webhooks.conversions, codec));
+      }
+      return Map.copyOf(reviewers);
+    }
+  }
+}
