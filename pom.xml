@@ -22,6 +22,7 @@
     <module>toolkit-testkit</module>
     <module>toolkit-core</module>
     <module>toolkit-operator-dag</module>
+    <module>toolkit-controller</module>
     <module>toolkit-declarative</module>
     <module>toolkit-webhook</module>
   </modules>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>io.operatortoolkit</groupId>
         <artifactId>toolkit-operator-dag</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.operatortoolkit</groupId>
+        <artifactId>toolkit-controller</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -11,6 +11,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,9 +53,9 @@ final class Applier {
     this.manager = writer.fieldManager();
   }
 
-  Write apply() {
+  Write apply(Supplier<@Nullable RawObject> recall) {
     prepare();
-    RawObject known = writer.recall(ref);
+    RawObject known = recall.get();
     boolean lostOne = false;
     for (int attempt = 1; ; attempt++) {
       if (known != null && !needsWrite(known)) {

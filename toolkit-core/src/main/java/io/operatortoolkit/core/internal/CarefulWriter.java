@@ -42,7 +42,7 @@ public abstract class CarefulWriter implements CarefulClient {
   /**
    * The best knowledge of an object that is to be applied. Null need not mean that it is absent.
    */
-  protected @Nullable RawObject recall(ObjectRef ref) {
+  protected @Nullable RawObject recallForApply(ObjectRef ref, HasMetadata wanted) {
     return server.get(ref);
   }
 
@@ -75,8 +75,9 @@ public abstract class CarefulWriter implements CarefulClient {
 
   @Override
   public final <T extends HasMetadata> Written<T> apply(T wanted, ApplyOption... options) {
-    return new Applier(this, refOf(wanted), server.codec().encode(wanted), List.of(options))
-        .apply()
+    ObjectRef ref = refOf(wanted);
+    return new Applier(this, ref, server.codec().encode(wanted), List.of(options))
+        .apply(() -> recallForApply(ref, wanted))
         .as(classOf(wanted), server.codec());
   }
 

@@ -1,0 +1,196 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.controller.internal.CachedObject;
+import io.operatortoolkit.controller.internal.Indexer;
+import io.operatortoolkit.controller.internal.Store;
+import io.operatortoolkit.core.CarefulClient;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Query;
+import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.Selection;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The stores that one controller declared. A read of a kind sees all of that kind's together. */
+final class CacheView {
+  private static final Comparator<ObjectKey> BY_NAME =
+      Comparator.comparing(ObjectKey::namespace).thenComparing(ObjectKey::name);
+
+  /** A read met a store whose first list has not arrived. */
+  static final class NotSyncedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    NotSyncedException(Store store) {
+      super("The cache of " + store.selection() + " has not synced yet");
+    }
+  }
+
+  private final String controller;
+  private final Services services;
+  private final List<Store> primaries;
+  private final Set<Store> all = new LinkedHashSet<>();
+  private final Set<Store> inNamedNamespace = new HashSet<>();
+  private final Map<Index<?>, Indexer> indexers = new HashMap<>();
+
+  CacheView(Controller<?> controller, Services services) {
+    this.controller = controller.name;
+    this.services = services;
+    LabelMatcher applied =
+        LabelMatcher.parse(CarefulClient.MANAGED_BY + "=" + services.server().fieldManager());
+    primaries = declare(controller.primary.internalSelection().and(services.shard()));
+    controller.owned.forEach(
+        query -> declare(query.internalSelection().and(applied).and(services.shard())));
+    controller.read.forEach(query -> declare(query.internalSelection()));
+    controller.indexes.forEach(this::addIndex);
+  }
+
+  private List<Store> declare(Selection selection) {
+    boolean named = !selection.scope().isEmpty();
+    List<Store> stores =
+        services
+            .caches()
+            .stores(selection, named ? List.of(selection.scope()) : services.namespaces());
+    all.addAll(stores);
+    if (named) {
+      inNamedNamespace.addAll(stores);
+    }
+    return stores;
+  }
+
+  private <R extends HasMetadata> void addIndex(Index<R> index) {
+    Query<R> query = index.query();
+    Indexer indexer =
+        new Indexer(
+            object ->
+                query.internalSelection().matches(object)
+                    ? index.valuesOf(services.server().codec().decode(object, query.javaType()))
+                    : List.of());
+    indexers.put(index, indexer);
+    require(query, query.internalSelection(), "indexes")
+        .forEach(store -> store.addIndexer(indexer));
+  }
+
+  List<Store> primaries() {
+    return primaries;
+  }
+
+  Collection<Store> all() {
+    return all;
+  }
+
+  /** Whether the objects of a primary store can be reconciled, whatever other namespaces do. */
+  boolean isReadyFor(Store primary) {
+    String namespace =
+        services.caches().isClusterScoped(primary) ? "" : primary.selection().scope();
+    return all.stream()
+        .allMatch(
+            store ->
+                store.isSynced()
+                    || !(store.selection().covers(namespace)
+                        || inNamedNamespace.contains(store)
+                        || services.caches().isClusterScoped(store)));
+  }
+
+  @Nullable CachedObject primary(ObjectKey key) {
+    return newest(primaries, key);
+  }
+
+  Indexer indexer(Index<?> index) {
+    Indexer indexer = indexers.get(index);
+    if (indexer == null) {
+      throw new IllegalStateException(
+          ("The controller %s looks up %s in an index that it did not declare: add .index(...) to"
+                  + " it, with this very Index object")
+              .formatted(controller, index.query().kind()));
+    }
+    return indexer;
+  }
+
+  /** The stores that could hold what is wanted. */
+  List<Store> covering(Selection wanted) {
+    List<Store> stores = new ArrayList<>(2);
+    for (Store store : all) {
+      Selection held = store.selection();
+      if (held.type().equals(wanted.type())
+          && held.covers(wanted.scope())
+          && (held.name() == null || wanted.name() == null || held.name().equals(wanted.name()))
+          && (wanted.metadataOnly() || !held.metadataOnly())) {
+        stores.add(store);
+      }
+    }
+    return stores;
+  }
+
+  /** Like {@link #covering}, but having none is the programmer's mistake. */
+  List<Store> require(Query<?> query, Selection wanted, String verb) {
+    List<Store> stores = covering(wanted);
+    if (!stores.isEmpty()) {
+      return stores;
+    }
+    String kind =
+        query.javaType().equals(GenericKubernetesResource.class)
+            ? "Query.of(\"%s\", \"%s\")".formatted(query.apiVersion(), query.kind())
+            : query.javaType().getSimpleName() + ".class";
+    String remedy;
+    if (!covering(wanted.onlyMetadata()).isEmpty()) {
+      remedy = "caches only its metadata: add metadataOnly() to the query, or read it live";
+    } else if (!covering(Selection.of(wanted.type()).onlyMetadata()).isEmpty()) {
+      remedy =
+          "does not cache that namespace or name: declare it with Query.in(...), or read it live";
+    } else {
+      String method = verb.equals("applies") ? "owns" : "reads";
+      remedy = "does not cache that kind: add .%s(%s) to it".formatted(method, kind);
+    }
+    throw new IllegalStateException(
+        "The controller %s %s %s, but %s".formatted(controller, verb, wanted, remedy));
+  }
+
+  static @Nullable CachedObject get(List<Store> stores, ObjectKey key) {
+    stores.forEach(CacheView::requireSynced);
+    return newest(stores, key);
+  }
+
+  /** What {@code read} finds in each store, the newest version of each object, by name. */
+  static Collection<CachedObject> list(
+      List<Store> stores, Function<Store, List<CachedObject>> read) {
+    Map<ObjectKey, CachedObject> objects = new TreeMap<>(BY_NAME);
+    for (Store store : stores) {
+      requireSynced(store);
+      read.apply(store).forEach(object -> objects.merge(object.key(), object, CacheView::newer));
+    }
+    return objects.values();
+  }
+
+  static @Nullable CachedObject newest(List<Store> stores, ObjectKey key) {
+    CachedObject newest = null;
+    for (Store store : stores) {
+      CachedObject object = store.get(key);
+      if (object != null) {
+        newest = newest == null ? object : newer(newest, object);
+      }
+    }
+    return newest;
+  }
+
+  private static CachedObject newer(CachedObject one, CachedObject other) {
+    return one.version() >= other.version() ? one : other;
+  }
+
+  private static void requireSynced(Store store) {
+    if (!store.isSynced()) {
+      throw new NotSyncedException(store);
+    }
+  }
+}

@@ -1,0 +1,250 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.controller.internal.CachedObject;
+import io.operatortoolkit.controller.internal.Indexer;
+import io.operatortoolkit.controller.internal.Store;
+import io.operatortoolkit.controller.internal.Subscriptions;
+import io.operatortoolkit.controller.internal.Term;
+import io.operatortoolkit.controller.internal.Topic;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Query;
+import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.core.internal.CarefulWriter;
+import io.operatortoolkit.core.internal.ObjectRef;
+import io.operatortoolkit.core.internal.RawObject;
+import io.operatortoolkit.core.internal.Selection;
+import io.operatortoolkit.core.internal.TypeId;
+import io.operatortoolkit.core.internal.Write;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A careful client for one turn of one key. It reads from the controller's caches, subscribes the
+ * key to what it reads, shows its writes to the caches, and writes only while the term lasts.
+ */
+abstract class CachingClient extends CarefulWriter {
+  final ObjectKey key;
+  final Term term;
+  final SecretsSeen secrets = new SecretsSeen();
+
+  private final Services services;
+  private final CacheView view;
+  private final Subscriptions subscriptions;
+  private final KeyMemory memory;
+  private final Set<ObjectRef> applied = ConcurrentHashMap.newKeySet();
+  private final Map<ObjectRef, Write> changes = new ConcurrentHashMap<>();
+  private volatile boolean over;
+
+  CachingClient(ControllerRunner<?> runner, ObjectKey key, Term term, KeyMemory memory) {
+    super(runner.services.server());
+    this.services = runner.services;
+    this.view = runner.view;
+    this.subscriptions = runner.subscriptions;
+    this.key = key;
+    this.term = term;
+    this.memory = memory;
+  }
+
+  public <R extends HasMetadata> Optional<R> get(Query<R> query) {
+    Selection wanted = settle(query);
+    ObjectRef ref = refOf(wanted);
+    List<Store> stores = view.require(query, wanted, "reads");
+    reading(wanted);
+    return Optional.ofNullable(CacheView.get(stores, ref.key()))
+        .filter(object -> matches(wanted, object))
+        .map(object -> decode(object, query));
+  }
+
+  public <R extends HasMetadata> List<R> list(Query<R> query) {
+    Selection wanted = settle(query);
+    List<Store> stores = view.require(query, wanted, "lists");
+    reading(wanted);
+    List<R> objects = new ArrayList<>();
+    for (CachedObject object : CacheView.list(stores, store -> store.list(wanted.scope()))) {
+      if (matches(wanted, object)) {
+        objects.add(decode(object, query));
+      }
+    }
+    return objects;
+  }
+
+  public <R extends HasMetadata> List<R> list(Index<R> index, String value) {
+    Indexer indexer = view.indexer(index);
+    Selection wanted = settle(index.query());
+    List<Store> stores = view.require(index.query(), wanted, "lists");
+    subscribe(new Topic.Filed(indexer, wanted.scope(), value));
+    subscribe(new Topic.Filed(indexer, wanted.scope(), Indexer.UNKNOWN));
+    List<R> objects = new ArrayList<>();
+    for (CachedObject object :
+        CacheView.list(stores, store -> store.lookUp(indexer, wanted.scope(), value))) {
+      R typed = decode(object, index.query());
+      if (object.isIndexedBy(indexer) || indexAgain(index, typed).contains(value)) {
+        objects.add(typed);
+      }
+    }
+    return objects;
+  }
+
+  private static <R extends HasMetadata> Collection<String> indexAgain(Index<R> index, R object) {
+    try {
+      return Set.copyOf(index.valuesOf(object));
+    } catch (RuntimeException e) {
+      throw new TerminalException(
+          "Unindexable",
+          "The index function fails on %s %s: %s"
+              .formatted(object.getKind(), ObjectKey.of(object), e),
+          e);
+    }
+  }
+
+  private static boolean matches(Selection wanted, CachedObject object) {
+    return (wanted.name() == null || wanted.name().equals(object.key().name()))
+        && wanted.labels().matches(object::label)
+        && (wanted.fields().isEmpty() || wanted.fields().matches(object.tree()));
+  }
+
+  final <R extends HasMetadata> R decode(CachedObject object, Query<R> query) {
+    secrets.add(query.internalSelection().type(), object::raw);
+    return server.codec().decode(object.json(), query.javaType());
+  }
+
+  private void subscribe(Topic topic) {
+    requireRunning();
+    subscriptions.subscribe(key, topic);
+  }
+
+  @Override
+  protected final void reading(Selection selection) {
+    subscribe(
+        selection.name() == null || (selection.scope().isEmpty() && isNamespaced(selection.type()))
+            ? new Topic.Many(
+                new Topic.Scope(selection.type(), selection.scope()), selection.labels())
+            : new Topic.One(selection.type(), new ObjectKey(selection.scope(), selection.name())));
+  }
+
+  private boolean isNamespaced(TypeId type) {
+    return server.discovery().resolve(type).namespaced();
+  }
+
+  @Override
+  protected final @Nullable RawObject recallForApply(ObjectRef ref, HasMetadata wanted) {
+    Selection selection = selectionOf(ref);
+    view.require(Query.sameAs(wanted), selection.onlyMetadata(), "applies");
+    subscribe(new Topic.One(ref.type(), ref.key()));
+    applied.add(ref);
+    List<Store> stores = view.covering(selection);
+    CachedObject cached = CacheView.get(stores, ref.key());
+    RawObject known = stores.isEmpty() ? server.get(ref) : cached == null ? null : cached.raw();
+    if (known != null) {
+      saw(ref.type(), known);
+    }
+    return known;
+  }
+
+  @Override
+  protected final @Nullable RawObject recall(ObjectRef ref, HasMetadata seen) {
+    subscribe(new Topic.One(ref.type(), ref.key()));
+    Selection selection = selectionOf(ref);
+    List<Store> stores = view.covering(selection);
+    if (stores.isEmpty() && isOnlyMetadata(seen)) {
+      stores = view.covering(selection.onlyMetadata());
+    }
+    return recall(
+        stores, ref, seen.getMetadata().getUid(), seen.getMetadata().getResourceVersion());
+  }
+
+  /** The cached object with that UID, unless it is older than that version. */
+  final @Nullable RawObject recall(
+      List<Store> stores, ObjectRef ref, String uid, @Nullable String resourceVersion) {
+    CachedObject cached = CacheView.newest(stores, ref.key());
+    return cached != null
+            && cached.uid().equals(uid)
+            && cached.version() >= CachedObject.versionOf(String.valueOf(resourceVersion))
+        ? cached.raw()
+        : null;
+  }
+
+  private boolean isOnlyMetadata(HasMetadata object) {
+    RawObject encoded = new RawObject(server.codec().encode(object));
+    return encoded.equals(encoded.onlyMetadata());
+  }
+
+  static Selection selectionOf(ObjectRef ref) {
+    return Selection.of(ref.type()).in(ref.key().namespace()).named(ref.key().name());
+  }
+
+  @Override
+  protected final String defaultNamespace() {
+    return key.namespace();
+  }
+
+  @Override
+  protected final Map<ObjectRef, Long> rewrites() {
+    return memory.rewrites;
+  }
+
+  @Override
+  protected final <R extends @Nullable Object> R guard(Supplier<R> write) {
+    requireRunning();
+    return term.write(write);
+  }
+
+  @Override
+  protected final void saw(TypeId type, RawObject object) {
+    secrets.add(type, () -> object);
+  }
+
+  @Override
+  protected void wrote(Write write, boolean status) {
+    RawObject reply = write.after();
+    saw(write.ref().type(), reply);
+    if (reply.isFinished()) {
+      vanished(write.ref(), reply.uid(), reply.resourceVersion(), true);
+      return;
+    }
+    services.caches().wrote(write.ref(), reply);
+    if (write.changed()) {
+      subscriptions.wrote(key, reply.uid(), CachedObject.versionOf(reply.resourceVersion()));
+      if (!status) {
+        changes.put(write.ref(), write);
+      }
+    }
+  }
+
+  @Override
+  protected final void vanished(ObjectRef ref, String uid, String resourceVersion, boolean byUs) {
+    services.caches().vanished(ref, uid, resourceVersion);
+    if (byUs) {
+      subscriptions.deleted(key, uid);
+    }
+  }
+
+  /** The last write that changed each object, outside its status. */
+  final Collection<Write> changes() {
+    return changes.values();
+  }
+
+  /** For after a whole reconcile: what it did not apply, the next need not know of. */
+  final void forgetOtherRewrites() {
+    memory.rewrites.keySet().retainAll(applied);
+  }
+
+  final void end() {
+    over = true;
+  }
+
+  private void requireRunning() {
+    if (over) {
+      throw new IllegalStateException(
+          "The reconcile of " + key + " has returned, so its context can no longer be used");
+    }
+  }
+}

@@ -1,0 +1,227 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.Query;
+import io.operatortoolkit.core.internal.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which objects to reconcile, what else to cache for that, and what to do. It is an immutable
+ * description: an {@link Operator} runs it.
+ *
+ * @param <T> the class of the reconciled objects
+ */
+public final class Controller<T extends HasMetadata> {
+  record Finalizer<T extends HasMetadata>(String name, Reconciler<T> cleanUp) {}
+
+  final String name;
+  final Query<T> primary;
+  final List<Query<?>> owned;
+  final List<Query<?>> read;
+  final List<Index<?>> indexes;
+  final int workers;
+  final @Nullable BiPredicate<? super T, ? super T> filter;
+  final @Nullable Duration resync;
+  final boolean reportsReady;
+  final @Nullable Finalizer<T> finalizer;
+  final @Nullable Reconciler<T> whenDeleted;
+  final List<Duty<T>> duties;
+  final Reconciler<T> reconciler;
+
+  private Controller(Builder<T> builder, Reconciler<T> reconciler) {
+    this.name = builder.name;
+    this.primary = builder.primary;
+    this.owned = List.copyOf(builder.owned);
+    this.read = List.copyOf(builder.read);
+    this.indexes = List.copyOf(builder.indexes);
+    this.workers = builder.workers;
+    this.filter = builder.filter;
+    this.resync = builder.resync;
+    this.reportsReady = builder.reportsReady;
+    this.finalizer = builder.finalizer;
+    this.whenDeleted = builder.whenDeleted;
+    this.duties = List.copyOf(builder.duties);
+    this.reconciler = reconciler;
+  }
+
+  /** Starts a controller for the objects of a class. */
+  public static <T extends HasMetadata> Builder<T> of(Class<T> type) {
+    return of(Query.of(type));
+  }
+
+  /** Starts a controller for the objects that a query selects, of any kind. */
+  public static <T extends HasMetadata> Builder<T> of(Query<T> query) {
+    return new Builder<>(query);
+  }
+
+  /** The name in logs and metrics. */
+  public String name() {
+    return name;
+  }
+
+  /**
+   * Collects a controller's settings, and refuses a bad one at once.
+   *
+   * @param <T> the class of the reconciled objects
+   */
+  public static final class Builder<T extends HasMetadata> {
+    private final List<Query<?>> owned = new ArrayList<>();
+    private final List<Query<?>> read = new ArrayList<>();
+    private final List<Index<?>> indexes = new ArrayList<>();
+    private final List<Duty<T>> duties = new ArrayList<>();
+    private Query<T> primary;
+    private String name;
+    private int workers = 4;
+    private @Nullable BiPredicate<? super T, ? super T> filter;
+    private @Nullable Duration resync;
+    private boolean reportsReady;
+    private @Nullable Finalizer<T> finalizer;
+    private @Nullable Reconciler<T> whenDeleted;
+
+    private Builder(Query<T> primary) {
+      this.primary = primary;
+      this.name = primary.kind().toLowerCase(Locale.ROOT);
+    }
+
+    /** The name in logs and metrics, unique in its operator. Default: the kind in lower case. */
+    public Builder<T> named(String name) {
+      this.name = Text.requireDnsLabel("The controller name", name);
+      return this;
+    }
+
+    /** Reconciles, and caches, only the objects that match this label selector. */
+    public Builder<T> selecting(String labelSelector) {
+      primary = primary.selecting(labelSelector);
+      return this;
+    }
+
+    /**
+     * Caches the objects of this class that this operator has applied, so that it may apply them.
+     */
+    public Builder<T> owns(Class<? extends HasMetadata> type) {
+      return owns(Query.of(type));
+    }
+
+    /** Like {@link #owns(Class)}, for any kind or for only some of the objects. */
+    public Builder<T> owns(Query<?> query) {
+      owned.add(query);
+      return this;
+    }
+
+    /** Like {@link #owns(Query)}, for several kinds. */
+    public Builder<T> owns(Collection<? extends Query<?>> queries) {
+      owned.addAll(queries);
+      return this;
+    }
+
+    /** Caches all objects of this class in the watched namespaces, so that they may be read. */
+    public Builder<T> reads(Class<? extends HasMetadata> type) {
+      return reads(Query.of(type));
+    }
+
+    /** Like {@link #reads(Class)}, for only the objects that match this label selector. */
+    public Builder<T> reads(Class<? extends HasMetadata> type, String labelSelector) {
+      return reads(Query.of(type).selecting(labelSelector));
+    }
+
+    /** Like {@link #reads(Class)}, for any kind, one namespace or name, or metadata alone. */
+    public Builder<T> reads(Query<?> query) {
+      read.add(query);
+      return this;
+    }
+
+    /** Keeps an index over a kind that this controller reconciles, owns or reads. */
+    public Builder<T> index(Index<?> index) {
+      indexes.add(index);
+      return this;
+    }
+
+    /** How many objects are reconciled at once. Default: 4. */
+    public Builder<T> workers(int workers) {
+      if (workers < 1) {
+        throw new IllegalArgumentException("A controller needs at least 1 worker, not " + workers);
+      }
+      this.workers = workers;
+      return this;
+    }
+
+    /**
+     * Decides, from the old and the new version, whether a change to an object wakes its own
+     * reconcile. Default: any change outside the status. Creation, deletion and the loss of this
+     * controller's finalizer always do. The function runs on the watch's thread, so keep it quick.
+     */
+    public Builder<T> wakingOn(BiPredicate<? super T, ? super T> filter) {
+      this.filter = filter;
+      return this;
+    }
+
+    /** Also reconciles each object this long after its last good reconcile. Default: never. */
+    public Builder<T> resyncEvery(Duration period) {
+      this.resync = Operator.requirePositive("The resync period", period);
+      return this;
+    }
+
+    /**
+     * Keeps the conditions {@code Ready} and {@code Stalled}, and {@code observedGeneration}, in
+     * the object's status, from the way that each reconcile ends. {@code kubectl wait}, Argo CD and
+     * Flux understand them. A reconcile that sets {@code Ready} itself overrides this, unless it
+     * fails.
+     */
+    public Builder<T> reportingReady() {
+      this.reportsReady = true;
+      return this;
+    }
+
+    /**
+     * Holds up the deletion of each object until it has been cleaned up.
+     *
+     * <p>The finalizer is stored before the first reconcile. Once the object is being deleted, and
+     * a live read has confirmed that, {@code cleanUp} runs in place of the reconciler. The
+     * finalizer is removed when it returns {@link Result#done()}; if it waits or fails, it runs
+     * again. An object that stops matching the controller's selector loses the finalizer with no
+     * clean-up.
+     *
+     * @param name such as {@code example.com/clean-up}. It is stored in objects, so never change
+     *     it.
+     */
+    public Builder<T> finalizer(String name, Reconciler<T> cleanUp) {
+      if (!HasMetadata.validateFinalizer(name)) {
+        throw new IllegalArgumentException(
+            "The finalizer \"" + name + "\" is not valid: it looks like example.com/clean-up");
+      }
+      if (finalizer != null) {
+        throw new IllegalStateException(
+            "The controller %s has the finalizer %s already"
+                .formatted(this.name, finalizer.name()));
+      }
+      this.finalizer = new Finalizer<>(name, cleanUp);
+      return this;
+    }
+
+    /**
+     * Runs on the last known version of an object, once a live read has shown that it is gone, and
+     * before any successor of its name is reconciled. It is retried if it fails, but a deletion
+     * while the operator is down is never seen.
+     */
+    Builder<T> whenDeleted(Reconciler<T> hook) {
+      this.whenDeleted = hook;
+      return this;
+    }
+
+    Builder<T> duty(Duty<T> duty) {
+      duties.add(duty);
+      return this;
+    }
+
+    /** Finishes the controller. The function is not called for an object that is being deleted. */
+    public Controller<T> reconcile(Reconciler<T> reconciler) {
+      return new Controller<>(this, reconciler);
+    }
+  }
+}

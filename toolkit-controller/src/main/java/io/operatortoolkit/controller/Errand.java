@@ -1,0 +1,13 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+
+/**
+ * Work on a key whose object may not be in the cache. It takes its turn in the key's queue, ahead
+ * of any reconcile of that key, and is retried like one.
+ */
+@FunctionalInterface
+interface Errand<T extends HasMetadata> {
+  /** The context has a key, and no object. */
+  void run(Reconciliation<T> context) throws Exception;
+}

@@ -1,0 +1,27 @@
+package io.operatortoolkit.controller;
+
+import io.operatortoolkit.core.internal.ObjectRef;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What is remembered of an object between its reconciles. Most need nothing, and have none. */
+final class KeyMemory {
+  /** A new object of the same name starts afresh. Empty while there is no object. */
+  final String uid;
+
+  final Map<ObjectRef, Long> rewrites = new ConcurrentHashMap<>(2);
+
+  /** Failures in a row that are being retried. */
+  volatile int failures;
+
+  /** The hash of the last failure's message, which is logged only when it changes. */
+  int reported;
+
+  KeyMemory(String uid) {
+    this.uid = uid;
+  }
+
+  boolean isBlank() {
+    return failures == 0 && reported == 0 && rewrites.isEmpty();
+  }
+}

@@ -1,0 +1,300 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.controller.internal.Backoff;
+import io.operatortoolkit.controller.internal.Timing;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.Text;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs controllers on a {@link KubernetesClient}: add them, {@link #start}, and {@link #close}. No
+ * API error ends it: it waits for the server, a CRD or a permission, says so in {@link
+ * #readyChecks}, and carries on. It never closes the client, and never exits the JVM.
+ */
+public final class Operator implements AutoCloseable {
+  private final String name;
+  private final KubernetesClient client;
+  private final String namespace;
+  private final Engine engine;
+  private final Map<String, Supplier<Optional<String>>> checks = new ConcurrentSkipListMap<>();
+
+  private Operator(Builder builder, KubernetesClient client) {
+    this.name = builder.name;
+    this.client = client;
+    this.namespace = Objects.requireNonNullElse(client.getNamespace(), "default");
+    this.engine =
+        new Engine(
+            new ApiServer(client, name, builder.requestTimeout),
+            builder.namespaces,
+            builder.shard,
+            builder.lease == null ? null : new ObjectKey(namespace, builder.lease),
+            builder.timing(),
+            builder.clock);
+    checks.putAll(engine.checks());
+  }
+
+  /**
+   * Starts an operator's settings.
+   *
+   * @param name a DNS label. It is the field manager and the value of the managed-by label on all
+   *     that the operator writes, so never change it.
+   */
+  public static Builder named(String name) {
+    return new Builder(Text.requireDnsLabel("The operator name", name));
+  }
+
+  /** The name that it writes under. */
+  public String name() {
+    return name;
+  }
+
+  /** The client that it was built on. Writes through it are not stopped when leadership ends. */
+  public KubernetesClient client() {
+    return client;
+  }
+
+  /** The operator's own namespace, where its lease is: the client's. */
+  public String namespace() {
+    return namespace;
+  }
+
+  /** Adds a controller. Only before {@link #start}. */
+  public Operator add(Controller<?> controller) {
+    engine.add(controller);
+    return this;
+  }
+
+  /** Begins to watch, to compete for the lease and to reconcile, all in the background. */
+  public Operator start() {
+    engine.start();
+    return this;
+  }
+
+  /**
+   * Reconciles one of a controller's objects soon, for a reason outside Kubernetes. It does nothing
+   * if there is no such object, or on a standby. Any thread may call it.
+   *
+   * @param cause for the log, such as "etcd key changed"
+   */
+  public void wake(Controller<?> controller, ObjectKey key, String cause) {
+    engine.wake(controller, key, cause);
+  }
+
+  /** Whether this replica may write now. Without leader election, from start until close. */
+  public boolean isLeading() {
+    return engine.isLeading();
+  }
+
+  /**
+   * Adds a check of your own to {@link #readyChecks}.
+   *
+   * @param problem quickly says what is wrong, or is empty if nothing is
+   */
+  public Operator addReadyCheck(String name, Supplier<Optional<String>> problem) {
+    if (checks.putIfAbsent(Text.requireDnsLabel("The check name", name), problem) != null) {
+      throw new IllegalArgumentException("There is a ready check called " + name + " already");
+    }
+    return this;
+  }
+
+  /**
+   * Each check by name, with what it is waiting for, or empty if it passes. {@code caches} passes
+   * while every watch works, and {@code lease}, with leader election, while the lease can be read
+   * and written. A standby passes both.
+   */
+  public Map<String, Optional<String>> readyChecks() {
+    Map<String, Optional<String>> results = new LinkedHashMap<>();
+    checks.forEach(
+        (check, problem) -> {
+          try {
+            results.put(check, problem.get());
+          } catch (RuntimeException e) {
+            results.put(check, Optional.of("The check failed: " + e));
+          }
+        });
+    return Collections.unmodifiableMap(results);
+  }
+
+  /** Whether all of {@link #readyChecks} pass. */
+  public boolean isReady() {
+    return readyChecks().values().stream().allMatch(Optional::isEmpty);
+  }
+
+  /**
+   * Starts no new reconcile, and gives the running ones the shutdown grace to finish. Then it stops
+   * all writes, releases the lease and ends its threads, which takes a few seconds at most.
+   */
+  @Override
+  public void close() {
+    engine.stop();
+  }
+
+  static Duration requirePositive(String setting, Duration value) {
+    if (value.isNegative() || value.isZero()) {
+      throw new IllegalArgumentException(setting + " must be positive, not " + value);
+    }
+    return value;
+  }
+
+  /** Collects an operator's settings, and refuses a bad one at once. */
+  public static final class Builder {
+    private final String name;
+    private List<String> namespaces = List.of();
+    private LabelMatcher shard = LabelMatcher.ANY;
+    private @Nullable String lease;
+    private Clock clock = Clock.systemUTC();
+    private Duration requestTimeout = ApiServer.DEFAULT_TIMEOUT;
+    private Backoff backoff = new Backoff(Duration.ofMillis(50), Duration.ofMinutes(5));
+    private Duration watchSilence = Duration.ofSeconds(90);
+    private Duration leaseDuration = Duration.ofSeconds(15);
+    private Duration renewDeadline = Duration.ofSeconds(10);
+    private Duration leaseRetry = Duration.ofSeconds(2);
+    private Duration rewriteInterval = Duration.ofSeconds(2);
+    private Duration slowReconcile = Duration.ofMinutes(1);
+    private Duration shutdownGrace = Duration.ofSeconds(20);
+
+    private Builder(String name) {
+      this.name = name;
+    }
+
+    /** Watches only these namespaces, so that Roles there are enough. Default, or if empty: all. */
+    public Builder watching(Collection<String> namespaces) {
+      namespaces.forEach(namespace -> Text.requireDnsLabel("The namespace", namespace));
+      this.namespaces = namespaces.stream().distinct().toList();
+      return this;
+    }
+
+    /**
+     * Reconciles only the objects that match this label selector, so that replicas with different
+     * selectors share the work. Children inherit the labels that it names; what controllers only
+     * read is not filtered. The lease's name gains a hash of the selector. Default: none.
+     */
+    public Builder shard(String labelSelector) {
+      this.shard = LabelMatcher.parse(labelSelector);
+      return this;
+    }
+
+    /**
+     * Works only while it holds the Lease of this name in its own namespace. Default: always works.
+     */
+    public Builder leaderElection(String leaseName) {
+      if (!leaseName.matches("[a-z0-9]([-a-z0-9.]{0,240}[a-z0-9])?")) {
+        throw new IllegalArgumentException(
+            "The lease name \"%s\" is not valid: use lower-case letters, digits, dots and dashes"
+                .formatted(leaseName));
+      }
+      this.lease = leaseName;
+      return this;
+    }
+
+    /**
+     * The pace of the election. Defaults: 15, 10 and 2 seconds.
+     *
+     * @param duration how long a standby sees the lease unchanged before it takes over
+     * @param renewDeadline how long after its last renewal a leader stops writing
+     * @param retry how often each replica renews or looks
+     */
+    public Builder leaseTiming(Duration duration, Duration renewDeadline, Duration retry) {
+      requirePositive("The lease retry period", retry);
+      if (retry.compareTo(renewDeadline) >= 0 || renewDeadline.compareTo(duration) >= 0) {
+        throw new IllegalArgumentException(
+            "Lease timing needs retry (%s) < renew deadline (%s) < duration (%s)"
+                .formatted(Text.of(retry), Text.of(renewDeadline), Text.of(duration)));
+      }
+      this.leaseDuration = duration;
+      this.renewDeadline = renewDeadline;
+      this.leaseRetry = retry;
+      return this;
+    }
+
+    /**
+     * The delay after an object's first failure, which doubles up to the cap. Defaults: 50 ms, 5
+     * minutes.
+     */
+    public Builder backoff(Duration first, Duration cap) {
+      if (requirePositive("The first backoff", first).compareTo(cap) > 0) {
+        throw new IllegalArgumentException(
+            "The backoff cap (%s) is below the first backoff (%s)"
+                .formatted(Text.of(cap), Text.of(first)));
+      }
+      this.backoff = new Backoff(first, cap);
+      return this;
+    }
+
+    /** How long the server may take to answer a request. Default: 30 seconds. */
+    public Builder requestTimeout(Duration timeout) {
+      this.requestTimeout = requirePositive("The request timeout", timeout);
+      return this;
+    }
+
+    /** How long a watch may be silent before it is replaced; 2 seconds or more. Default: 90. */
+    public Builder watchSilence(Duration limit) {
+      if (limit.compareTo(Duration.ofSeconds(2)) < 0) {
+        throw new IllegalArgumentException(
+            "The limit on a watch's silence must be at least 2s, not " + Text.of(limit));
+      }
+      this.watchSilence = limit;
+      return this;
+    }
+
+    /**
+     * The pace to which an object's reconciles are slowed once they have rewritten one other object
+     * ten times in quick succession. Default: one in 2 seconds.
+     */
+    public Builder rewriteInterval(Duration interval) {
+      this.rewriteInterval = requirePositive("The rewrite interval", interval);
+      return this;
+    }
+
+    /** How long a reconcile may run before it is logged, with its stack. Default: 1 minute. */
+    public Builder slowReconcile(Duration limit) {
+      this.slowReconcile = requirePositive("The limit for a slow reconcile", limit);
+      return this;
+    }
+
+    /** How long running reconciles get to finish on close. Default: 20 seconds. */
+    public Builder shutdownGrace(Duration grace) {
+      this.shutdownGrace = requirePositive("The shutdown grace", grace);
+      return this;
+    }
+
+    /**
+     * For the times in conditions, events and the lease. No time limit depends on it. Default: UTC.
+     */
+    public Builder clock(Clock clock) {
+      this.clock = clock;
+      return this;
+    }
+
+    /** Makes the operator. Nothing is sent to the server until it is started. */
+    public Operator build(KubernetesClient client) {
+      return new Operator(this, client);
+    }
+
+    private Timing timing() {
+      return new Timing(
+          backoff,
+          watchSilence,
+          leaseDuration,
+          renewDeadline,
+          leaseRetry,
+          rewriteInterval,
+          slowReconcile,
+          shutdownGrace);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.CarefulClient;
+import io.operatortoolkit.core.Query;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One reconcile's view of the cluster. Thread-safe, and valid until the reconcile returns.
+ *
+ * <p>Reads are subscriptions: whatever is got, listed, applied or edited here, found or not, wakes
+ * the object when it changes. {@code get} and {@code list} read the cache, which holds what the
+ * controller declared and shows this operator's own writes at once. They return private copies. A
+ * miss means "not selected, as far as the cache knows": confirm with {@link #getLive} before doing
+ * anything destructive. An object that does not fit its class is an error, never a miss.
+ *
+ * @param <T> the class of the reconciled object
+ */
+public interface ReconcileContext<T extends HasMetadata> extends CarefulClient {
+
+  /** The object being reconciled: the same private copy that the reconciler is given. */
+  T object();
+
+  /** Why this reconcile runs, such as {@code ConfigMap shop/moat changed}. */
+  String cause();
+
+  /** The cached object of that name, in the reconciled object's namespace. */
+  default <R extends HasMetadata> Optional<R> get(Class<R> type, String name) {
+    return get(Query.of(type).named(name));
+  }
+
+  /** The cached object that the query names. */
+  <R extends HasMetadata> Optional<R> get(Query<R> query);
+
+  /**
+   * The cached objects in the reconciled object's namespace, or in all if it has none. They are
+   * sorted by namespace and name.
+   */
+  default <R extends HasMetadata> List<R> list(Class<R> type) {
+    return list(Query.of(type));
+  }
+
+  /** The cached objects that the query selects, sorted by namespace and name. */
+  <R extends HasMetadata> List<R> list(Query<R> query);
+
+  /** The cached objects that the index files under this value, sorted by namespace and name. */
+  <R extends HasMetadata> List<R> list(Index<R> index, String value);
+
+  /**
+   * Changes the object's status. All status changes of a reconcile are written together when it
+   * ends, also after a failure, and only if the status then differs. {@code change} runs at that
+   * point, on a fresh copy, and again if someone else wrote meanwhile. If the status has an {@code
+   * observedGeneration}, it is set to the generation that was reconciled.
+   */
+  void editStatus(Consumer<? super T> change);
+
+  /**
+   * Sets one of {@code status.conditions}, along with the other status changes. Its {@code
+   * lastTransitionTime} moves only when its status does. A message is cut at 32,768 bytes.
+   *
+   * @param reason one CamelCase word
+   */
+  void setCondition(String type, boolean status, String reason, String message);
+
+  /** Removes one of {@code status.conditions}, along with the other status changes. */
+  void removeCondition(String type);
+
+  /** Writes the status changes so far now, to show progress before something slow. */
+  void flushStatus();
+
+  /**
+   * Records a Normal event on the object, in the background. Repeats fold into one event with a
+   * count. A message is cut at 1,024 bytes.
+   *
+   * @param reason one CamelCase word
+   */
+  void event(String reason, String message);
+
+  /** Like {@link #event}, for a Warning event. */
+  void warn(String reason, String message);
+}

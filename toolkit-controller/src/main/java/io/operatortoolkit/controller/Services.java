@@ -1,0 +1,27 @@
+package io.operatortoolkit.controller;
+
+import io.operatortoolkit.controller.internal.Caches;
+import io.operatortoolkit.controller.internal.EventRecorder;
+import io.operatortoolkit.controller.internal.Problems;
+import io.operatortoolkit.controller.internal.Timing;
+import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.LabelMatcher;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+
+/**
+ * What the controllers of one operator share.
+ *
+ * @param namespaces the watched ones; empty for all
+ */
+record Services(
+    ApiServer server,
+    Caches caches,
+    EventRecorder events,
+    Problems problems,
+    ScheduledExecutorService timer,
+    List<String> namespaces,
+    LabelMatcher shard,
+    Timing timing,
+    Clock clock) {}

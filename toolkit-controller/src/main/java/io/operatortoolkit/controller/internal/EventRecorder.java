@@ -1,0 +1,229 @@
+package io.operatortoolkit.controller.internal;
+
+import io.operatortoolkit.controller.internal.WorkQueue.Lane;
+import io.operatortoolkit.controller.internal.WorkQueue.Turn;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.ApiException;
+import io.operatortoolkit.core.internal.ApiResource;
+import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.ObjectRef;
+import io.operatortoolkit.core.internal.Text;
+import io.operatortoolkit.core.internal.TypeId;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes Kubernetes events from a thread of its own, so that no reconcile waits for one or fails
+ * with one. Repeats fold into one Event with a count, which is brought up to date less and less
+ * often. An object that gets ever new messages is cut off after a burst.
+ */
+public final class EventRecorder {
+  private static final ApiResource EVENTS =
+      new ApiResource(new TypeId("v1", "Event"), "events", true, false);
+  private static final int MAX_MESSAGE_BYTES = 1024;
+  private static final int MAX_REASON_BYTES = 128;
+  private static final int REMEMBERED = 4096;
+  private static final int BURST = 25;
+  private static final Duration AFTER_BURST = Duration.ofSeconds(30);
+  private static final Backoff REPEAT = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(5));
+  private static final Cause RECORDED = Cause.of("recorded");
+
+  /** The object that an event is about, and whether it is a warning. */
+  public record Subject(TypeId type, ObjectKey key, String uid, boolean warning) {}
+
+  private record Notice(Subject subject, String reason, String message) {}
+
+  /** One Event. The recorder's lock guards {@code count}, {@code last} and {@code term}. */
+  private static final class Series {
+    final Notice notice;
+    final String first;
+    final ObjectRef ref;
+    long count;
+    String last;
+    Term term;
+    boolean exists;
+    int attempts;
+
+    Series(Notice notice, String now, Term term) {
+      this.notice = notice;
+      this.first = now;
+      this.last = now;
+      this.term = term;
+      Subject about = notice.subject();
+      String name = about.key().name();
+      this.ref =
+          EVENTS.ref(
+              about.key().namespace().isEmpty() ? "default" : about.key().namespace(),
+              name.substring(0, Math.min(name.length(), 200)).replaceAll("[-.]+$", "")
+                  + "."
+                  + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    }
+  }
+
+  private final ApiServer server;
+  private final Clock clock;
+  private final Problems problems;
+  private final WorkQueue<Series> queue = new WorkQueue<>(System::nanoTime);
+  private final Map<Notice, Series> series = recentlyUsed();
+  private final Map<Subject, Allowance> allowances = recentlyUsed();
+  private @Nullable Thread thread;
+
+  public EventRecorder(ApiServer server, Clock clock, Problems problems) {
+    this.server = server;
+    this.clock = clock;
+    this.problems = problems;
+  }
+
+  public synchronized void record(Term term, Subject subject, String reason, String message) {
+    String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+    Notice notice =
+        new Notice(
+            subject, Text.cut(reason, MAX_REASON_BYTES), Text.cut(message, MAX_MESSAGE_BYTES));
+    Series known = series.get(notice);
+    if (known == null) {
+      long nanos = System.nanoTime();
+      Allowance allowance =
+          allowances.computeIfAbsent(subject, unused -> new Allowance(AFTER_BURST, BURST, nanos));
+      if (!allowance.waitAt(nanos).isZero() || queue.size() >= REMEMBERED) {
+        return;
+      }
+      allowance.use(nanos);
+      known = new Series(notice, now, term);
+      series.put(notice, known);
+    }
+    known.count++;
+    known.last = now;
+    known.term = term;
+    queue.add(known, known.count == 1 ? Lane.URGENT : Lane.BACKLOG, RECORDED);
+    if (thread == null) {
+      thread = Threads.start(server.fieldManager() + "-events", this::run);
+    }
+  }
+
+  /** Gives the events that are due a moment to be written. */
+  public void flush(Duration limit) {
+    try {
+      queue.awaitIdle(limit);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  public void stop() {
+    queue.close();
+    Thread started;
+    synchronized (this) {
+      started = thread;
+    }
+    Threads.stop(started == null ? List.of() : List.of(started));
+  }
+
+  private void run() {
+    try {
+      for (Turn<Series> turn = queue.take(); turn != null; turn = queue.take()) {
+        Series due = turn.key();
+        Duration pause = REPEAT.after(++due.attempts);
+        try {
+          write(due);
+          problems.clear(this);
+        } catch (CancellationException noLongerLeading) {
+          // The next leader reports what it finds.
+        } catch (ApiException e) {
+          pause = Backoff.longer(pause, e.retryAfter());
+          if (e.isOutage()) {
+            queue.schedule(due, Lane.BACKLOG, RECORDED, pause);
+          } else if (!isNamespaceGoing(e)) {
+            problems.report(this, e);
+          }
+        } catch (RuntimeException e) {
+          problems.report(this, e);
+        }
+        queue.holdBack(due, pause);
+        queue.done(due);
+      }
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static boolean isNamespaceGoing(ApiException e) {
+    return e.getCode() == 404 || String.valueOf(e.getMessage()).contains("being terminated");
+  }
+
+  private void write(Series due) {
+    Term term;
+    Map<String, Object> progress;
+    synchronized (this) {
+      term = due.term;
+      progress = Map.of("count", due.count, "lastTimestamp", due.last);
+    }
+    if (!due.exists) {
+      try {
+        term.write(() -> server.create(due.ref, event(due, progress)));
+        due.exists = true;
+        return;
+      } catch (ApiException e) {
+        // After a lost reply, the Event is there already.
+        due.exists = e.getCode() == 409;
+        if (!due.exists) {
+          throw e;
+        }
+      }
+    }
+    try {
+      term.write(() -> server.patch(due.ref, false, progress));
+    } catch (ApiException e) {
+      if (!e.saysAbsent(due.ref.key().name())) {
+        throw e;
+      }
+      // Events expire after an hour.
+      term.write(() -> server.create(due.ref, event(due, progress)));
+    }
+  }
+
+  private Map<String, Object> event(Series due, Map<String, Object> progress) {
+    Subject subject = due.notice.subject();
+    Map<String, Object> event = new LinkedHashMap<>(progress);
+    event.put("apiVersion", "v1");
+    event.put("kind", "Event");
+    event.put("metadata", Map.of("name", due.ref.key().name()));
+    event.put(
+        "involvedObject",
+        Map.of(
+            "apiVersion", subject.type().apiVersion(),
+            "kind", subject.type().kind(),
+            "namespace", subject.key().namespace(),
+            "name", subject.key().name(),
+            "uid", subject.uid()));
+    event.put("type", subject.warning() ? "Warning" : "Normal");
+    event.put("reason", due.notice.reason());
+    event.put("message", due.notice.message());
+    event.put("firstTimestamp", due.first);
+    event.put("source", Map.of("component", server.fieldManager()));
+    event.put("reportingComponent", server.fieldManager());
+    return event;
+  }
+
+  private static <K, V> Map<K, V> recentlyUsed() {
+    return new LinkedHashMap<>(16, 0.75f, true) {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
+        return size() > REMEMBERED;
+      }
+    };
+  }
+
+  @Override
+  public String toString() {
+    return "Writing events";
+  }
+}

@@ -1,0 +1,105 @@
+package io.operatortoolkit.controller.internal;
+
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.Json;
+import io.operatortoolkit.core.internal.ObjectRef;
+import io.operatortoolkit.core.internal.RawObject;
+import io.operatortoolkit.core.internal.Text;
+import io.operatortoolkit.core.internal.Trees;
+import io.operatortoolkit.core.internal.Write;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Notices a key whose reconciles rewrite one object again and again. */
+public final class FightDetector {
+  /** This many rewrites in quick succession are still taken for honest work. */
+  private static final int BURST = 10;
+
+  private record Pair(ObjectKey key, ObjectRef target) {}
+
+  private static final class History {
+    final Allowance allowance;
+    long lastIntent;
+    String reported = "";
+
+    History(Allowance allowance) {
+      this.allowance = allowance;
+    }
+  }
+
+  private final String manager;
+  private final Duration interval;
+  private final Map<Pair, History> recent = new HashMap<>();
+  private long sweptAt = System.nanoTime();
+
+  public FightDetector(String manager, Duration interval) {
+    this.manager = manager;
+    this.interval = interval;
+  }
+
+  /**
+   * Counts one reconcile's write, and returns how long its key should rest.
+   *
+   * @param report gets a message when a fight begins, and when its description changes
+   */
+  public synchronized Duration record(ObjectKey key, Write write, Consumer<String> report) {
+    long now = System.nanoTime();
+    if (now - sweptAt > interval.toNanos()) {
+      sweptAt = now;
+      recent.values().removeIf(history -> history.allowance.isFull(now));
+    }
+    History history =
+        recent.computeIfAbsent(
+            new Pair(key, write.ref()), unused -> new History(new Allowance(interval, BURST, now)));
+    history.allowance.use(now);
+    long intent = Json.fingerprint(write.intent());
+    boolean undone = intent == history.lastIntent;
+    history.lastIntent = intent;
+
+    Duration rest = history.allowance.waitAt(now);
+    if (!rest.isZero()) {
+      String message =
+          "%s is rewritten again and again, because %s. Slowing down to one write in %s"
+              .formatted(
+                  write.ref(),
+                  undone ? rival(write.before()) : "what it should hold keeps changing",
+                  Text.of(interval));
+      if (!message.equals(history.reported)) {
+        history.reported = message;
+        report.accept(message);
+      }
+    }
+    return rest;
+  }
+
+  /** Whoever wrote last, apart from us and from writers of the status. */
+  private String rival(@Nullable RawObject before) {
+    if (before == null) {
+      return "someone keeps deleting it";
+    }
+    List<Object> others =
+        before.managedFields().stream()
+            .filter(entry -> !Trees.text(entry, "manager").equals(manager))
+            .filter(entry -> !Trees.text(entry, "subresource").equals("status"))
+            .toList();
+    // These times are all in UTC and whole seconds, so they sort as text.
+    String latest = Trees.text(before.appliedBy(manager), "time");
+    for (Object entry : others) {
+      String time = Trees.text(entry, "time");
+      latest = time.compareTo(latest) > 0 ? time : latest;
+    }
+    String last = latest;
+    List<String> names =
+        others.stream()
+            .filter(entry -> Trees.text(entry, "time").equals(last))
+            .map(entry -> '"' + Trees.text(entry, "manager") + '"')
+            .distinct()
+            .toList();
+    return (names.isEmpty() ? "someone" : "the field manager " + String.join(" or ", names))
+        + " keeps changing it back";
+  }
+}

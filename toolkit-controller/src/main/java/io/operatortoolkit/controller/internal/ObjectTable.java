@@ -1,0 +1,65 @@
+package io.operatortoolkit.controller.internal;
+
+import io.operatortoolkit.core.ObjectKey;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Objects by key, by namespace and by index value. Not thread-safe. */
+final class ObjectTable {
+  private record Filed(Indexer indexer, String value) {}
+
+  private final Map<String, Map<String, CachedObject>> byNamespace = new HashMap<>();
+  private final Map<Filed, Set<CachedObject>> byValue = new HashMap<>();
+
+  @Nullable CachedObject get(ObjectKey key) {
+    return byNamespace.getOrDefault(key.namespace(), Map.of()).get(key.name());
+  }
+
+  /** Returns the object that it replaces. */
+  @Nullable CachedObject put(CachedObject object) {
+    CachedObject old = remove(object.key());
+    byNamespace
+        .computeIfAbsent(object.key().namespace(), unused -> new HashMap<>())
+        .put(object.key().name(), object);
+    places(object)
+        .forEach(place -> byValue.computeIfAbsent(place, unused -> new HashSet<>(2)).add(object));
+    return old;
+  }
+
+  @Nullable CachedObject remove(ObjectKey key) {
+    Map<String, CachedObject> namespace = byNamespace.get(key.namespace());
+    CachedObject old = namespace == null ? null : namespace.remove(key.name());
+    if (namespace == null || old == null) {
+      return null;
+    }
+    if (namespace.isEmpty()) {
+      byNamespace.remove(key.namespace());
+    }
+    places(old)
+        .forEach(
+            place ->
+                byValue.computeIfPresent(
+                    place, (unused, set) -> set.remove(old) && set.isEmpty() ? null : set));
+    return old;
+  }
+
+  /** An empty namespace stands for all. */
+  Stream<CachedObject> in(String namespace) {
+    return namespace.isEmpty()
+        ? byNamespace.values().stream().flatMap(objects -> objects.values().stream())
+        : byNamespace.getOrDefault(namespace, Map.of()).values().stream();
+  }
+
+  Stream<CachedObject> filedUnder(Indexer indexer, String value) {
+    return byValue.getOrDefault(new Filed(indexer, value), Set.of()).stream();
+  }
+
+  private static Stream<Filed> places(CachedObject object) {
+    return object.indexed().entrySet().stream()
+        .flatMap(entry -> entry.getValue().stream().map(value -> new Filed(entry.getKey(), value)));
+  }
+}

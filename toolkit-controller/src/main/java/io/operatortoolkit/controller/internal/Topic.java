@@ -1,0 +1,20 @@
+package io.operatortoolkit.controller.internal;
+
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.TypeId;
+
+/** Something that a reconcile read. In all of these an empty namespace stands for every one. */
+public sealed interface Topic {
+  /** One object, found or not. */
+  record One(TypeId type, ObjectKey key) implements Topic {}
+
+  /** The objects with certain labels. */
+  record Many(Scope scope, LabelMatcher labels) implements Topic {}
+
+  /** The objects that an index files under a value. */
+  record Filed(Indexer indexer, String namespace, String value) implements Topic {}
+
+  /** The objects of a kind in a namespace. */
+  record Scope(TypeId type, String namespace) {}
+}
