@@ -4,6 +4,7 @@ import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Trees;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class LenientDecoder {
   private static final Pattern UNKNOWN =
       Pattern.compile(" at (.+?): Unrecognized (property|field)");
+
+  private static final Pattern INDEX = Pattern.compile("\\[(\\d{1,9})]");
 
   /** Each costs one more decoding. */
   private static final int MAX_UNKNOWN_FIELDS = 1000;
@@ -43,27 +46,49 @@ final class LenientDecoder {
     }
   }
 
-  /** Follows a path like {@code .spec.parts[0].extra}, in which keys may hold dots themselves. */
-  private static boolean remove(@Nullable Object tree, String path) {
-    if (tree instanceof List<?> list) {
-      int end = path.indexOf(']');
-      return path.matches("\\[\\d{1,9}].+")
-          && Integer.parseInt(path, 1, end, 10) < list.size()
-          && remove(list.get(Integer.parseInt(path, 1, end, 10)), path.substring(end + 1));
-    }
-    if (!(tree instanceof Map<?, ?> map)) {
+  /**
+   * The path comes from a message, in which a key can pose as several steps or as a shorter path. A
+   * field that the class does know must never be hidden from validation, so in doubt nothing goes.
+   */
+  private static boolean remove(Map<String, Object> tree, String path) {
+    List<Field> found = new ArrayList<>();
+    find(tree, path, found);
+    if (found.size() != 1 || hasMisleadingKey(found.get(0).parent().get(found.get(0).key()))) {
       return false;
     }
-    for (Map.Entry<?, ?> entry : map.entrySet()) {
-      String step = "." + entry.getKey();
-      if (path.equals(step)) {
-        map.remove(entry.getKey());
-        return true;
+    found.get(0).parent().remove(found.get(0).key());
+    return true;
+  }
+
+  private record Field(Map<?, ?> parent, Object key) {}
+
+  /** Follows a path like {@code .spec.parts[0].extra}, in which keys may hold dots themselves. */
+  private static void find(@Nullable Object tree, String path, List<Field> found) {
+    if (tree instanceof List<?> list) {
+      Matcher index = INDEX.matcher(path);
+      if (index.lookingAt() && Integer.parseInt(index.group(1)) < list.size()) {
+        find(list.get(Integer.parseInt(index.group(1))), path.substring(index.end()), found);
       }
-      if (path.startsWith(step) && remove(entry.getValue(), path.substring(step.length()))) {
-        return true;
-      }
+    } else if (tree instanceof Map<?, ?> map) {
+      map.forEach(
+          (key, value) -> {
+            String step = "." + key;
+            if (path.equals(step)) {
+              found.add(new Field(map, key));
+            } else if (path.startsWith(step)) {
+              find(value, path.substring(step.length()), found);
+            }
+          });
     }
-    return false;
+  }
+
+  private static boolean hasMisleadingKey(@Nullable Object tree) {
+    return Trees.list(tree).stream().anyMatch(LenientDecoder::hasMisleadingKey)
+        || Trees.map(tree).entrySet().stream()
+            .anyMatch(
+                field ->
+                    field.getKey().contains("\"")
+                        || field.getKey().contains(": ")
+                        || hasMisleadingKey(field.getValue()));
   }
 }

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookBuilder;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -185,6 +186,36 @@ class CertificateManagerTest {
       installation.admit();
     }
     assertThat(installation.bundle()).isEqualTo(cas);
+  }
+
+  @Test
+  void permissionsOnJustTheNamedObjectsAreEnough(TestNamespace namespace) {
+    String name = installation.configure(stamping()).webhooks().name();
+    admin.resource(secret().build()).create();
+    Account account =
+        namespace
+            .account("narrow")
+            .grant(List.of(rule("", name + "-tls", "update").withResources("secrets").build()))
+            .grantClusterWide(
+                List.of(
+                    rule("admissionregistration.k8s.io", name, "patch")
+                        .withResources(
+                            "mutatingwebhookconfigurations", "validatingwebhookconfigurations")
+                        .build()));
+
+    installation.start(installation.certificates().start(account.client())).ready();
+
+    await()
+        .until(
+            () -> account.requests().stream().filter(r -> r.verb().equals("watch")).count() >= 3);
+    assertThat(account.requests()).noneMatch(request -> request.code() == 403);
+  }
+
+  private static PolicyRuleBuilder rule(String group, String name, String write) {
+    return new PolicyRuleBuilder()
+        .withApiGroups(group)
+        .withResourceNames(name)
+        .withVerbs("get", "list", "watch", write);
   }
 
   @Test
