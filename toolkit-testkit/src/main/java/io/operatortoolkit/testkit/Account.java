@@ -1,6 +1,8 @@
 package io.operatortoolkit.testkit;
 
+import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
+import io.fabric8.kubernetes.api.model.authentication.TokenReviewBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -28,10 +30,12 @@ public final class Account {
   private final AuditLog audit;
   private final Cleanup cleanup = new Cleanup();
   private final Map<Endpoint, Path> kubeconfigs = new HashMap<>();
-  private String token;
+  private volatile String token;
+  private volatile String uid;
   private @Nullable KubernetesClient client;
 
-  Account(ControlPlane plane, String namespace, String name) {
+  Account(ControlPlane plane, String namespace, String name, String uid) {
+    this.uid = uid;
     this.plane = plane;
     this.namespace = namespace;
     this.name = name;
@@ -56,7 +60,7 @@ public final class Account {
   }
 
   /** Its bearer token. */
-  public synchronized String token() {
+  public String token() {
     return token;
   }
 
@@ -102,7 +106,7 @@ public final class Account {
   /** The account's client. It is the same on each call, and the kit closes it. */
   public synchronized KubernetesClient client() {
     if (client == null) {
-      client = plane.endpoint().client(token, namespace);
+      client = Endpoint.client(config());
       cleanup.add(client::close);
     }
     return client;
@@ -110,7 +114,13 @@ public final class Account {
 
   /** A new configuration, for building a client of your own. */
   public Config config() {
-    return plane.endpoint().config(token(), namespace);
+    return config(plane.endpoint());
+  }
+
+  Config config(Endpoint endpoint) {
+    Config config = endpoint.config(token, namespace);
+    config.setOauthTokenProvider(this::token);
+    return config;
   }
 
   /** A kubeconfig file with the account's token and namespace. */
@@ -143,7 +153,50 @@ public final class Account {
     audit.clear();
   }
 
+  /**
+   * Gives the account a new token, and returns once the server refuses the old one, which can take
+   * ten seconds. The account's kubeconfig files are rewritten, and its clients and configurations
+   * move to the new token. The service account is created anew for this, so its UID changes.
+   */
+  public void rotateToken() {
+    String old = token;
+    replaceServiceAccount();
+    Poll.until("the old token of " + username() + " is refused", () -> !isAccepted(old));
+  }
+
+  private synchronized void replaceServiceAccount() {
+    var resource = plane.client().serviceAccounts().inNamespace(namespace).withName(name);
+    ServiceAccount copy = resource.require();
+    copy.getMetadata().setUid(null);
+    copy.getMetadata().setResourceVersion(null);
+    resource.delete();
+    uid =
+        plane.client().resource(copy).createOr(taken -> resource.require()).getMetadata().getUid();
+    token = newToken();
+    kubeconfigs.forEach((endpoint, file) -> endpoint.writeKubeconfig(file, token, namespace));
+  }
+
+  String uid() {
+    return uid;
+  }
+
+  /**
+   * The server checks tokens against a cache, which may still hold an older account of this name.
+   */
   private String newToken() {
+    String issued = requestToken();
+
+    Poll.until("the token of " + username() + " is accepted", () -> isAccepted(issued));
+    return issued;
+  }
+
+  private boolean isAccepted(String candidate) {
+    var review = new TokenReviewBuilder().withNewSpec().withToken(candidate).endSpec().build();
+    return Boolean.TRUE.equals(
+        plane.client().tokenReviews().create(review).getStatus().getAuthenticated());
+  }
+
+  private String requestToken() {
     var request =
         new TokenRequestBuilder()
             .withNewSpec()

@@ -1,6 +1,10 @@
 package io.operatortoolkit.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +39,16 @@ public record ApiRequest(
       case "create", "update", "patch", "delete", "deletecollection" -> true;
       default -> false;
     };
+  }
+
+  /** The decoded value of a query parameter, such as {@code continue} or {@code dryRun}. */
+  public Optional<String> parameter(String key) {
+    int query = uri.indexOf('?');
+    return Stream.of(query < 0 ? new String[0] : uri.substring(query + 1).split("&", -1))
+        .map(pair -> pair.split("=", 2))
+        .filter(pair -> pair[0].equals(key))
+        .map(pair -> pair.length == 1 ? "" : URLDecoder.decode(pair[1], UTF_8))
+        .findFirst();
   }
 
   /** Reads like {@code patch deployments.apps/status shop/web 200}. */

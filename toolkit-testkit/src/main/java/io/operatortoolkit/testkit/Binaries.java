@@ -24,6 +24,8 @@ public record Binaries(Path etcd, Path apiServer, Path controllerManager, Path k
   public static Binaries find() {
     Map<String, String> environment = System.getenv();
     Consumer<String> progress = line -> System.err.println("[testkit] " + line);
-    return new BinarySearch(environment, List.of(new CondaInstaller(environment)), progress).find();
+    List<Installer> installers =
+        List.of(new CondaInstaller(environment), ReleaseInstaller.official(Platform.current()));
+    return new BinarySearch(environment, installers, progress).find();
   }
 }

@@ -9,10 +9,12 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class BinarySearch {
   private static final List<String> PROGRAMS =
       List.of("etcd", "kube-apiserver", "kube-controller-manager", "kubectl");
+
+  // Fetched apart, since a source may have only one of them for this platform.
+  private static final List<List<String>> PROJECTS =
+      List.of(PROGRAMS.subList(0, 1), PROGRAMS.subList(1, 4));
 
   private final Map<String, String> environment;
   private final List<Installer> installers;
@@ -61,7 +67,7 @@ final class BinarySearch {
   }
 
   private void fillCache() {
-    List<String> failures = new ArrayList<>();
+    Set<String> failures = new LinkedHashSet<>();
     // A file lock is held by the whole JVM, so its threads take turns first.
     synchronized (BinarySearch.class) {
       try (FileChannel lock =
@@ -74,8 +80,11 @@ final class BinarySearch {
           lock.lock();
         }
         for (Installer installer : installers) {
-          if (!missingFrom(everywhere()).isEmpty()) {
-            install(installer).ifPresent(why -> failures.add(installer.source() + ": " + why));
+          for (List<String> project : PROJECTS) {
+            if (missingFrom(everywhere()).stream().anyMatch(project::contains)) {
+              install(installer, project)
+                  .ifPresent(why -> failures.add(installer.source() + ": " + why));
+            }
           }
         }
       } catch (IOException e) {
@@ -88,9 +97,12 @@ final class BinarySearch {
   }
 
   /** Returns why it failed, if it did. */
-  private Optional<String> install(Installer installer) {
+  private Optional<String> install(Installer installer, List<String> project) {
     // Those on PATH are fetched too, so that the versions fit together.
-    List<String> wanted = missingFrom(Stream.concat(assets.stream(), Stream.of(cache)).toList());
+    List<String> wanted =
+        missingFrom(Stream.concat(assets.stream(), Stream.of(cache)).toList()).stream()
+            .filter(project::contains)
+            .toList();
     progress.accept(
         "Fetching %s from %s into %s"
             .formatted(String.join(", ", wanted), installer.source(), cache));
@@ -104,11 +116,12 @@ final class BinarySearch {
       }
       return Optional.empty();
     } catch (IOException e) {
-      return Optional.of(e.getClass() == IOException.class ? "" + e.getMessage() : e.toString());
+      return Optional.of(
+          e.getClass() == IOException.class ? String.valueOf(e.getMessage()) : e.toString());
     }
   }
 
-  private String explain(List<String> failures) {
+  private String explain(Set<String> failures) {
     List<String> tried = new ArrayList<>();
     tried.add("KUBEBUILDER_ASSETS: " + (assets.isEmpty() ? "not set" : "not in " + assets.get(0)));
     tried.add("the cache: not in " + cache);

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 final class ChildProcess implements AutoCloseable {
   private static final String SUPERVISOR =
       """
-      trap '' INT HUP
+      trap '' INT HUP TERM
       exec 3<&0
       "$@" 3<&- </dev/null &
       program=$!

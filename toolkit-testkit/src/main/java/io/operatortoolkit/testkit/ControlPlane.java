@@ -1,8 +1,8 @@
 package io.operatortoolkit.testkit;
 
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +28,15 @@ import org.jspecify.annotations.Nullable;
 public final class ControlPlane implements AutoCloseable {
   private final Cleanup cleanup = new Cleanup();
   private final Map<String, Account> accounts = new ConcurrentHashMap<>();
-  private final Set<String> crdNames = ConcurrentHashMap.newKeySet();
+  private final Set<FaultProxy> proxies = ConcurrentHashMap.newKeySet();
   private final boolean shared;
   private final Binaries binaries;
   private final Workspace workspace;
   private final Servers servers;
   private final Endpoint endpoint;
   private final KubernetesClient admin;
+  private final Kubelet kubelet;
+  private final CollectorRefresh collectorRefresh;
 
   private ControlPlane(boolean shared) {
     this.shared = shared;
@@ -50,7 +54,18 @@ public final class ControlPlane implements AutoCloseable {
       Poll.until(
           "the default namespace exists",
           () -> admin.namespaces().withName("default").get() != null);
-    } catch (RuntimeException e) {
+      cleanup.add(() -> proxies.forEach(FaultProxy::close));
+      ensureServiceAccount("default", "default");
+      // A client of their own, so that they carry on whatever a test does to the shared one.
+      KubernetesClient helper = newAdminClient("default");
+      cleanup.add(helper::close);
+      kubelet = new Kubelet(helper);
+      collectorRefresh = new CollectorRefresh(helper, servers::restartControllerManager);
+      cleanup.add(kubelet::stop);
+      cleanup.add(collectorRefresh::stop);
+      kubelet.start();
+      collectorRefresh.start();
+    } catch (RuntimeException | Error e) {
       cleanup.close();
       throw e;
     }
@@ -107,8 +122,56 @@ public final class ControlPlane implements AutoCloseable {
    */
   public Account account(String namespace, String name) {
     String uid = ensureServiceAccount(namespace, name).getMetadata().getUid();
-    // By UID, since the token of a deleted account does not work for a new one of the same name.
-    return accounts.computeIfAbsent(uid, unused -> new Account(this, namespace, name));
+    // The token of a deleted service account does not work for a new one of the same name.
+    return accounts.compute(
+        namespace + "/" + name,
+        (key, known) -> {
+          if (known != null && known.uid().equals(uid)) {
+            return known;
+          }
+          if (known != null) {
+            known.closeClients();
+          }
+          return new Account(this, namespace, name, uid);
+        });
+  }
+
+  /** Starts a fault proxy. It is closed with the control plane at the latest. */
+  public FaultProxy newProxy() {
+    var proxy = new FaultProxy(servers, proxies::remove);
+    proxies.add(proxy);
+    return proxy;
+  }
+
+  /**
+   * Keeps the chosen pods, old and new, unready in {@code CrashLoopBackOff} until the fault is
+   * lifted. One that may never restart fails for good.
+   */
+  public Fault keepPodsFailing(Predicate<Pod> filter) {
+    return kubelet.keepFailing(filter);
+  }
+
+  /** Keeps the chosen pods terminating once they are deleted, until the fault is lifted. */
+  public Fault keepPodsTerminating(Predicate<Pod> filter) {
+    return kubelet.keepTerminating(filter);
+  }
+
+  /** Kills the API server, as a crash would. Controllers and pods stand still while it is away. */
+  public synchronized void stopApiServer() {
+    kubelet.stop();
+    collectorRefresh.stop();
+    servers.stopApiServer();
+    proxies.forEach(FaultProxy::cutConnections);
+  }
+
+  /**
+   * Starts the API server again, with the same address, data and credentials, and returns when it
+   * is ready. Does nothing if it is running.
+   */
+  public synchronized void startApiServer() {
+    servers.startApiServer();
+    kubelet.start();
+    collectorRefresh.start();
   }
 
   /**
@@ -119,20 +182,13 @@ public final class ControlPlane implements AutoCloseable {
    */
   public void installCrds(Path... paths) {
     var crds = new Crds(admin);
-    install(Stream.of(paths).flatMap(path -> crds.read(path).stream()).toList());
+    crds.install(Stream.of(paths).flatMap(path -> crds.read(path).stream()).toList());
   }
 
   /** As {@link #installCrds(Path...)}, from YAML or JSON text. */
   public void installCrds(String yaml) {
-    install(new Crds(admin).read(yaml));
-  }
-
-  private void install(List<CustomResourceDefinition> crds) {
-    new Crds(admin).install(crds);
-    // The garbage collector looks for new kinds when it starts, and then only every 30 seconds.
-    if (crdNames.addAll(crds.stream().map(crd -> crd.getMetadata().getName()).toList())) {
-      servers.restartControllerManager();
-    }
+    var crds = new Crds(admin);
+    crds.install(crds.read(yaml));
   }
 
   /**
@@ -181,7 +237,7 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   KubernetesClient newAdminClient(String namespace) {
-    return endpoint.client(servers.adminToken(), namespace);
+    return Endpoint.client(endpoint.config(servers.adminToken(), namespace));
   }
 
   ServiceAccount ensureServiceAccount(String namespace, String name) {
@@ -197,15 +253,20 @@ public final class ControlPlane implements AutoCloseable {
     return existing != null ? existing : account.createOr(taken -> account.require());
   }
 
-  void removeAccounts(String namespace) {
-    accounts.forEach(
-        (uid, account) -> {
-          if (account.namespace().equals(namespace)) {
-            accounts.remove(uid);
-            account.closeClients();
-            account.deletePermissions();
-          }
-        });
+  void deleteNamespace(String namespace) {
+    List<Account> inside =
+        accounts.values().stream().filter(each -> each.namespace().equals(namespace)).toList();
+    accounts.values().removeAll(inside);
+    inside.forEach(Account::closeClients);
+    if (servers.isApiServerRunning()) {
+      inside.forEach(Account::deletePermissions);
+      admin.namespaces().withName(namespace).delete();
+    }
+  }
+
+  /** Brings back the shared API server, if a test has left it stopped. */
+  static void restoreShared() {
+    Shared.INSTANCE.ifStarted().ifPresent(ControlPlane::startApiServer);
   }
 
   /** Remembers a failure too, so that each test reports it at once and does not try again. */
@@ -214,6 +275,10 @@ public final class ControlPlane implements AutoCloseable {
 
     private @Nullable ControlPlane plane;
     private @Nullable RuntimeException failure;
+
+    synchronized Optional<ControlPlane> ifStarted() {
+      return Optional.ofNullable(plane);
+    }
 
     synchronized ControlPlane get() {
       if (failure != null) {

@@ -69,6 +69,7 @@ public final class ControlPlaneExtension
   }
 
   private static void release(ExtensionContext context) {
+    ControlPlane.restoreShared();
     TestNamespace namespace =
         context.getStore(STORE).remove(context.getUniqueId(), TestNamespace.class);
     if (namespace != null) {

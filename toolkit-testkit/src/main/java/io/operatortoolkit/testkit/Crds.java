@@ -3,6 +3,7 @@ package io.operatortoolkit.testkit;
 import io.fabric8.kubernetes.api.model.APIResourceList;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionCondition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,26 +93,31 @@ final class Crds {
     Poll.until(
         "the CRD " + crd.getMetadata().getName() + " is served",
         () ->
-            established(admin.resource(crd).require())
+            accepted(admin.resource(crd).require())
                 && crd.getSpec().getVersions().stream()
                     .filter(CustomResourceDefinitionVersion::getServed)
                     .allMatch(version -> discovered(crd, version.getName())));
   }
 
-  private static boolean established(CustomResourceDefinition crd) {
-    if (crd.getStatus() == null || crd.getStatus().getConditions() == null) {
-      return false;
+  static boolean isEstablished(CustomResourceDefinition crd) {
+    return condition(crd, "Established", "True").isPresent();
+  }
+
+  private static boolean accepted(CustomResourceDefinition crd) {
+    var refusal = condition(crd, "NamesAccepted", "False");
+    if (refusal.isPresent()) {
+      throw new IllegalArgumentException(
+          "The CRD " + crd.getMetadata().getName() + " is refused: " + refusal.get().getMessage());
     }
-    boolean established = false;
-    for (var condition : crd.getStatus().getConditions()) {
-      if ("NamesAccepted".equals(condition.getType()) && "False".equals(condition.getStatus())) {
-        throw new IllegalArgumentException(
-            "The CRD " + crd.getMetadata().getName() + " is refused: " + condition.getMessage());
-      }
-      established |=
-          "Established".equals(condition.getType()) && "True".equals(condition.getStatus());
-    }
-    return established;
+    return isEstablished(crd);
+  }
+
+  private static Optional<CustomResourceDefinitionCondition> condition(
+      CustomResourceDefinition crd, String type, String status) {
+    return Stream.ofNullable(crd.getStatus())
+        .flatMap(all -> Stream.ofNullable(all.getConditions()).flatMap(List::stream))
+        .filter(each -> type.equals(each.getType()) && status.equals(each.getStatus()))
+        .findFirst();
   }
 
   private boolean discovered(CustomResourceDefinition crd, String version) {

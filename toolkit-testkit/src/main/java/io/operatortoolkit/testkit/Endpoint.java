@@ -24,8 +24,8 @@ record Endpoint(String url, String certificates) {
         .build();
   }
 
-  KubernetesClient client(String token, String namespace) {
-    return new KubernetesClientBuilder().withConfig(config(token, namespace)).build();
+  static KubernetesClient client(Config config) {
+    return KitThreads.build(() -> new KubernetesClientBuilder().withConfig(config).build());
   }
 
   Path writeKubeconfig(Path file, String token, String namespace) {

@@ -21,6 +21,19 @@ record ResourceName(String group, String resource, String subresource) {
         Objects.toString(match.group(2), ""), match.group(1), Objects.toString(match.group(3), ""));
   }
 
+  /** As kubectl does, this takes a name without a group to mean any group. */
+  boolean covers(ApiRequest request) {
+    return !request.resource().isEmpty()
+        && (group.isEmpty() || matches(group, request.group()))
+        && matches(resource, request.resource())
+        && (matches(subresource, request.subresource())
+            || (resource.equals("*") && subresource.isEmpty()));
+  }
+
+  private static boolean matches(String pattern, String value) {
+    return pattern.equals("*") || pattern.equals(value);
+  }
+
   /** Splits {@code "get, list"}. */
   static List<String> verbs(String text) {
     List<String> verbs = Stream.of(text.split(",", -1)).map(String::strip).toList();

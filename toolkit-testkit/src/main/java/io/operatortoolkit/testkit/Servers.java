@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.internal.SSLUtils;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The processes of a control plane, with their flags, ports and keys. */
@@ -36,6 +38,7 @@ final class Servers implements AutoCloseable {
   private final Port peerPort = Port.reserve();
   private final Port apiPort = Port.reserve();
   private final String adminToken = UUID.randomUUID().toString();
+  private @Nullable SSLContext tls;
   private @Nullable ChildProcess etcd;
   private @Nullable ChildProcess apiServer;
   private @Nullable ChildProcess controllerManager;
@@ -66,6 +69,9 @@ final class Servers implements AutoCloseable {
 
   /** Starts the API server, waits until it is ready, and starts the controller manager. */
   synchronized void startApiServer() {
+    if (etcd == null) {
+      throw new IllegalStateException("The control plane is closed");
+    }
     if (apiServer != null) {
       return;
     }
@@ -97,7 +103,12 @@ final class Servers implements AutoCloseable {
             // etcd 3.4.16 cannot serve it, and with it on, a watch without a version fails too.
             "--feature-gates=WatchList=false");
     apiServer = started;
-    awaitReady(started);
+    try {
+      awaitReady(started);
+    } catch (RuntimeException e) {
+      stopApiServer();
+      throw e;
+    }
     endpoint().writeKubeconfig(adminKubeconfig(), adminToken, "default");
     restartControllerManager();
   }
@@ -109,7 +120,7 @@ final class Servers implements AutoCloseable {
         new ConfigBuilder(endpoint().config(adminToken, "default"))
             .withRequestRetryBackoffLimit(0)
             .build();
-    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(once).build()) {
+    try (KubernetesClient client = Endpoint.client(once)) {
       Poll.until("kube-apiserver is ready", () -> alive(server) && client.raw("/readyz") != null);
     }
   }
@@ -153,7 +164,33 @@ final class Servers implements AutoCloseable {
     return new Endpoint(apiPort.url("https"), Disk.read(workspace.file("apiserver.crt")));
   }
 
-  Path keyFile() {
+  int apiPort() {
+    return apiPort.number();
+  }
+
+  synchronized boolean isApiServerRunning() {
+    return apiServer != null;
+  }
+
+  /** Presents the API server's certificate, and trusts it. */
+  synchronized SSLContext tls() {
+    if (tls == null) {
+      Config identity =
+          new ConfigBuilder(endpoint().config(adminToken, "default"))
+              .withClientCertFile(workspace.file("apiserver.crt").toString())
+              .withClientKeyFile(keyFile().toString())
+              .withClientKeyAlgo("RSA")
+              .build();
+      try {
+        tls = SSLUtils.sslContext(identity);
+      } catch (GeneralSecurityException | IOException e) {
+        throw new IllegalStateException("Cannot load the API server's certificate: " + e, e);
+      }
+    }
+    return tls;
+  }
+
+  private Path keyFile() {
     return workspace.file("apiserver.key");
   }
 

@@ -1,7 +1,9 @@
 package io.operatortoolkit.testkit;
 
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A namespace for one test. Closing it closes its clients and starts its deletion. */
@@ -27,8 +29,7 @@ public final class TestNamespace implements AutoCloseable {
             .getName();
     // Pods are refused until this exists, and its controller may be a moment late.
     plane.ensureServiceAccount(name, "default");
-    cleanup.add(() -> plane.client().namespaces().withName(name).delete());
-    cleanup.add(() -> plane.removeAccounts(name));
+    cleanup.add(() -> plane.deleteNamespace(name));
   }
 
   /** The namespace's name. */
@@ -48,6 +49,34 @@ public final class TestNamespace implements AutoCloseable {
   /** The service account of that name here, created without permissions if it does not exist. */
   public Account account(String name) {
     return plane.account(this.name, name);
+  }
+
+  /** Starts a fault proxy, which is closed with this namespace. */
+  public FaultProxy newProxy() {
+    FaultProxy proxy = plane.newProxy();
+    cleanup.add(proxy::close);
+    return proxy;
+  }
+
+  /** As {@link ControlPlane#keepPodsFailing}, for pods here and while this namespace is open. */
+  public Fault keepPodsFailing(Predicate<Pod> filter) {
+    return liftOnClose(plane.keepPodsFailing(pod -> isHere(pod) && filter.test(pod)));
+  }
+
+  /**
+   * As {@link ControlPlane#keepPodsTerminating}, for pods here and while this namespace is open.
+   */
+  public Fault keepPodsTerminating(Predicate<Pod> filter) {
+    return liftOnClose(plane.keepPodsTerminating(pod -> isHere(pod) && filter.test(pod)));
+  }
+
+  private boolean isHere(Pod pod) {
+    return name.equals(pod.getMetadata().getNamespace());
+  }
+
+  private Fault liftOnClose(Fault fault) {
+    cleanup.add(fault::lift);
+    return fault;
   }
 
   /** Does not wait until the namespace is gone, which takes Kubernetes five seconds or more. */

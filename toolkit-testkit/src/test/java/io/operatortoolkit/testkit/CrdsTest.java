@@ -4,7 +4,6 @@ import static io.operatortoolkit.testkit.Fixtures.configMap;
 import static io.operatortoolkit.testkit.Fixtures.crd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -45,7 +44,7 @@ class CrdsTest {
 
     admin.resource(owner).delete();
 
-    await().atMost(Poll.PATIENCE).until(() -> admin.resource(child).get() == null);
+    Fixtures.eventually().until(() -> admin.resource(child).get() == null);
   }
 
   @Test
