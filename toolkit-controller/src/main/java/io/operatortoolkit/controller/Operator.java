@@ -11,14 +11,18 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs controllers on a {@link KubernetesClient}: add them, {@link #start}, and {@link #close}. No
@@ -26,10 +30,13 @@ import org.jspecify.annotations.Nullable;
  * #readyChecks}, and carries on. It never closes the client, and never exits the JVM.
  */
 public final class Operator implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Operator.class);
+
   private final String name;
   private final KubernetesClient client;
   private final String namespace;
   private final Engine engine;
+  private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
   private final Map<String, Supplier<Optional<String>>> checks = new ConcurrentSkipListMap<>();
 
   private Operator(Builder builder, KubernetesClient client) {
@@ -76,6 +83,15 @@ public final class Operator implements AutoCloseable {
   public Operator add(Controller<?> controller) {
     engine.add(controller);
     return this;
+  }
+
+  /**
+   * Takes charge of a resource of yours, such as a client of an external system, and returns it.
+   * {@link #close} closes them once the controllers have stopped, the newest first.
+   */
+  public <R extends AutoCloseable> R closing(R resource) {
+    resources.push(resource);
+    return resource;
   }
 
   /** Begins to watch, to compete for the lease and to reconcile, all in the background. */
@@ -141,6 +157,13 @@ public final class Operator implements AutoCloseable {
   @Override
   public void close() {
     engine.stop();
+    for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
+      try {
+        resource.close();
+      } catch (Exception e) {
+        log.warn("Cannot close a {}", resource.getClass().getName(), e);
+      }
+    }
   }
 
   static Duration requirePositive(String setting, Duration value) {
