@@ -1,10 +1,6 @@
 package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.operatortoolkit.core.CarefulClient;
-import io.operatortoolkit.core.Query;
-import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -18,35 +14,13 @@ import java.util.function.Consumer;
  *
  * @param <T> the class of the reconciled object
  */
-public interface ReconcileContext<T extends HasMetadata> extends CarefulClient {
+public interface ReconcileContext<T extends HasMetadata> extends ClusterAccess {
 
   /** The object being reconciled: the same private copy that the reconciler is given. */
   T object();
 
   /** Why this reconcile runs, such as {@code ConfigMap shop/moat changed}. */
   String cause();
-
-  /** The cached object of that name, in the reconciled object's namespace. */
-  default <R extends HasMetadata> Optional<R> get(Class<R> type, String name) {
-    return get(Query.of(type).named(name));
-  }
-
-  /** The cached object that the query names. */
-  <R extends HasMetadata> Optional<R> get(Query<R> query);
-
-  /**
-   * The cached objects in the reconciled object's namespace, or in all if it has none. They are
-   * sorted by namespace and name.
-   */
-  default <R extends HasMetadata> List<R> list(Class<R> type) {
-    return list(Query.of(type));
-  }
-
-  /** The cached objects that the query selects, sorted by namespace and name. */
-  <R extends HasMetadata> List<R> list(Query<R> query);
-
-  /** The cached objects that the index files under this value, sorted by namespace and name. */
-  <R extends HasMetadata> List<R> list(Index<R> index, String value);
 
   /**
    * Changes the object's status. All status changes of a reconcile are written together when it

@@ -1,0 +1,38 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.CarefulClient;
+import io.operatortoolkit.core.Query;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A controller's caches, live reads, and writes that stop when leadership ends: the part of a
+ * {@link ReconcileContext} that needs no object. Periodic functions and other work with no object
+ * get just this. What they apply has no owner, and a query of theirs that names no namespace lists
+ * in all. Thread-safe, and valid until the function that was given it returns.
+ */
+public interface ClusterAccess extends CarefulClient {
+
+  /** The cached object of that name, in the reconciled object's namespace. */
+  default <R extends HasMetadata> Optional<R> get(Class<R> type, String name) {
+    return get(Query.of(type).named(name));
+  }
+
+  /** The cached object that the query names. */
+  <R extends HasMetadata> Optional<R> get(Query<R> query);
+
+  /**
+   * The cached objects in the reconciled object's namespace, or in all if it has none. They are
+   * sorted by namespace and name.
+   */
+  default <R extends HasMetadata> List<R> list(Class<R> type) {
+    return list(Query.of(type));
+  }
+
+  /** The cached objects that the query selects, sorted by namespace and name. */
+  <R extends HasMetadata> List<R> list(Query<R> query);
+
+  /** The cached objects that the index files under this value, sorted by namespace and name. */
+  <R extends HasMetadata> List<R> list(Index<R> index, String value);
+}
