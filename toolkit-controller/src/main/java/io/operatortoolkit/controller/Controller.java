@@ -1,6 +1,7 @@
 package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.controller.internal.Change;
 import io.operatortoolkit.core.Query;
 import io.operatortoolkit.core.internal.Text;
 import java.time.Duration;
@@ -8,7 +9,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,8 @@ public final class Controller<T extends HasMetadata> {
   final @Nullable Finalizer<T> finalizer;
   final @Nullable Reconciler<T> whenDeleted;
   final List<Duty<T>> duties;
+  final Predicate<T> ignored;
+  final BiConsumer<ControllerRunner<T>, Change> observer;
   final Reconciler<T> reconciler;
 
   private Controller(Builder<T> builder, Reconciler<T> reconciler) {
@@ -47,6 +52,8 @@ public final class Controller<T extends HasMetadata> {
     this.finalizer = builder.finalizer;
     this.whenDeleted = builder.whenDeleted;
     this.duties = List.copyOf(builder.duties);
+    this.ignored = builder.ignored;
+    this.observer = builder.observer;
     this.reconciler = reconciler;
   }
 
@@ -83,6 +90,8 @@ public final class Controller<T extends HasMetadata> {
     private boolean reportsReady;
     private @Nullable Finalizer<T> finalizer;
     private @Nullable Reconciler<T> whenDeleted;
+    private Predicate<T> ignored = object -> false;
+    private BiConsumer<ControllerRunner<T>, Change> observer = (runner, change) -> {};
 
     private Builder(Query<T> primary) {
       this.primary = primary;
@@ -98,6 +107,16 @@ public final class Controller<T extends HasMetadata> {
     /** Reconciles, and caches, only the objects that match this label selector. */
     public Builder<T> selecting(String labelSelector) {
       primary = primary.selecting(labelSelector);
+      return this;
+    }
+
+    /**
+     * Leaves alone the objects for which this holds, where no selector can tell them apart. They
+     * stay in the cache, but get no reconcile, finalizer or status. One that has the finalizer
+     * already loses it with no clean-up.
+     */
+    public Builder<T> ignoring(Predicate<? super T> condition) {
+      ignored = ignored.or(condition);
       return this;
     }
 
@@ -211,6 +230,12 @@ public final class Controller<T extends HasMetadata> {
      */
     Builder<T> whenDeleted(Reconciler<T> hook) {
       this.whenDeleted = hook;
+      return this;
+    }
+
+    /** Hears of each change to a primary store, under that store's lock, on a standby too. */
+    Builder<T> observer(BiConsumer<ControllerRunner<T>, Change> hook) {
+      this.observer = observer.andThen(hook);
       return this;
     }
 

@@ -25,6 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,10 +53,11 @@ final class ControllerRunner<T extends HasMetadata> {
   final Errands<T> errands = new Errands<>();
   final Departures<T> departures;
   final FightDetector fights;
+  final WakeFilter<T> filter;
 
-  private final WakeFilter<T> filter;
   private final Duties<T> duties;
   private final Map<ObjectKey, KeyMemory> memories = new ConcurrentHashMap<>();
+  private final Map<Object, Object> states = new ConcurrentHashMap<>();
   private final Set<Store> open = new HashSet<>();
   private final List<Thread> workers = new CopyOnWriteArrayList<>();
   private final Set<Thread> working = ConcurrentHashMap.newKeySet();
@@ -98,7 +100,13 @@ final class ControllerRunner<T extends HasMetadata> {
     queue.add(key, Lane.BACKLOG, cause);
   }
 
+  /** What a pattern remembers while it runs here: a controller itself is only a description. */
+  <S> S stateOf(Object pattern, Class<S> type, Supplier<S> initial) {
+    return type.cast(states.computeIfAbsent(pattern, unused -> initial.get()));
+  }
+
   private void primaryChanged(Change change) {
+    controller.observer.accept(this, change);
     CachedObject before = change.before();
     CachedObject after = change.after();
     if (after == null) {

@@ -62,7 +62,7 @@ final class Departures<T extends HasMetadata> implements Duty<T> {
       if (live != null && live.uid().equals(last.uid())) {
         release(run, live);
       } else if (controller.whenDeleted != null) {
-        run.aboutDeleted(last);
+        run.aboutDeleted(last, live != null);
         controller.whenDeleted.reconcile(run.object(), run);
       }
     };

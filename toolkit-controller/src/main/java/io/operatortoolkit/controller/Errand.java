@@ -10,4 +10,13 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 interface Errand<T extends HasMetadata> {
   /** The context has a key, and no object. */
   void run(Reconciliation<T> context) throws Exception;
+
+  /** Has the errand tried again after a backoff, with no failure reported. */
+  final class Unfinished extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Unfinished(String waitingFor) {
+      super(waitingFor);
+    }
+  }
 }

@@ -26,10 +26,17 @@ final class Errands<T extends HasMetadata> {
     byKey.clear();
   }
 
-  synchronized void add(ObjectKey key, Errand<T> errand) {
+  /** False on a standby. */
+  synchronized boolean add(ObjectKey key, Errand<T> errand) {
     if (accepting) {
       byKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(errand);
     }
+    return accepting;
+  }
+
+  /** Includes the one that is running. */
+  synchronized int count(ObjectKey key) {
+    return byKey.getOrDefault(key, Set.of()).size();
   }
 
   synchronized @Nullable Errand<T> peek(ObjectKey key) {

@@ -25,7 +25,8 @@ enum Failure {
       return OBSOLETE;
     } else if (error instanceof GoneException gone) {
       return gone.uid().equals(run.uid()) ? OBSOLETE : STALE;
-    } else if (error instanceof CacheView.NotSyncedException) {
+    } else if (error instanceof CacheView.NotSyncedException
+        || error instanceof Errand.Unfinished) {
       return STALE;
     } else if (error instanceof ApiException e && e.isOutage()) {
       return OUTAGE;

@@ -80,7 +80,12 @@ final class KeyTurn<T extends HasMetadata> {
   private void reconcile(Reconciliation<T> run, KeyMemory memory) {
     long started = System.nanoTime();
     try {
-      Result result = run.object().isMarkedForDeletion() ? cleanUp(run) : bringInLine(run);
+      Result result;
+      if (controller.ignored.test(run.object())) {
+        result = letGo(run);
+      } else {
+        result = run.object().isMarkedForDeletion() ? cleanUp(run) : bringInLine(run);
+      }
       log.debug(
           "Reconciled in {}: {}", Text.of(Duration.ofNanos(System.nanoTime() - started)), result);
       succeeded(memory);
@@ -103,6 +108,14 @@ final class KeyTurn<T extends HasMetadata> {
               });
       runner.queue.holdBack(key, rest);
     }
+  }
+
+  private Result letGo(Reconciliation<T> run) {
+    Controller.Finalizer<T> finalizer = controller.finalizer;
+    if (finalizer != null && run.object().hasFinalizer(finalizer.name())) {
+      run.removeFinalizer(finalizer.name());
+    }
+    return Result.done();
   }
 
   private Result bringInLine(Reconciliation<T> run) throws Exception {

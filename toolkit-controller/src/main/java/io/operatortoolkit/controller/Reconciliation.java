@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The context of one reconcile: a caching client, and all that concerns the object itself. */
 final class Reconciliation<T extends HasMetadata> extends CachingClient
     implements ReconcileContext<T> {
-  private final ControllerRunner<T> runner;
+  final ControllerRunner<T> runner;
   private final Cause cause;
   private @Nullable CachedObject cached;
   private @Nullable T object;
@@ -33,6 +33,7 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
   private StatusDraft<T> draft;
   private boolean readySet;
   private boolean gone;
+  private boolean replaced;
 
   /**
    * {@code cached} is null for an errand, which has only a key until it calls {@link
@@ -53,9 +54,20 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
   }
 
   /** Gives an errand's context an object that is gone: it gets no status and no children. */
-  synchronized void aboutDeleted(CachedObject last) {
+  synchronized void aboutDeleted(CachedObject last, boolean hasSuccessor) {
     cached = last;
     gone = true;
+    replaced = hasSuccessor;
+  }
+
+  /** Gives an errand's context one version of an object. */
+  synchronized void about(CachedObject version) {
+    cached = version;
+  }
+
+  /** Whether the live read that found the object gone found another of its name. */
+  synchronized boolean hasSuccessor() {
+    return replaced;
   }
 
   synchronized boolean hasObject() {
@@ -183,6 +195,11 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
     return known == null ? live() : known;
   }
 
+  /** The newest known version of the whole object. */
+  RawObject current() {
+    return current(selectionOf(ref()));
+  }
+
   /** The object as the server has it now. Throws if it is gone. */
   RawObject live() {
     return reread(ref(), uid(), Long.toString(cached().version()));
@@ -200,6 +217,10 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
     RawObject known = current(selectionOf(ref()).onlyMetadata());
     RawObject after = editFinalizers(known, name, true);
     return after.finalizers().contains(name) && !after.isDeleting();
+  }
+
+  void removeFinalizer(String name) {
+    removeFinalizer(current(selectionOf(ref()).onlyMetadata()), name);
   }
 
   void removeFinalizer(RawObject known, String name) {

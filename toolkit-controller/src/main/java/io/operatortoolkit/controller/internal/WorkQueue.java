@@ -83,8 +83,11 @@ public final class WorkQueue<K> {
   /** For the worker that has the key: asks for a later turn, unless the key gets one sooner. */
   public synchronized void schedule(K key, Lane lane, Cause cause, Duration delay) {
     Entry entry = taken(key);
-    entry.scheduled = new Turn<>(key, lane, cause);
-    entry.scheduledAt = after(delay);
+    long at = after(delay);
+    if (entry.scheduled == null || at < entry.scheduledAt) {
+      entry.scheduled = new Turn<>(key, lane, cause);
+      entry.scheduledAt = at;
+    }
   }
 
   /** For the worker that has the key: no turn for this long, whatever asks for one. */

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class ApiServer {
   private final Discovery discovery;
   private final Codec codec;
   private final String fieldManager;
+  private final String ownNamespace;
   private final Duration timeout;
 
   public ApiServer(KubernetesClient client, String fieldManager, Duration timeout) {
@@ -27,6 +29,7 @@ public final class ApiServer {
     this.discovery = new Discovery(transport, timeout);
     this.codec = new Codec(client.getKubernetesSerialization());
     this.fieldManager = fieldManager;
+    this.ownNamespace = Objects.requireNonNullElse(client.getNamespace(), "default");
     this.timeout = timeout;
   }
 
@@ -35,6 +38,7 @@ public final class ApiServer {
     this.discovery = other.discovery;
     this.codec = other.codec;
     this.fieldManager = other.fieldManager;
+    this.ownNamespace = other.ownNamespace;
     this.timeout = timeout;
   }
 
@@ -53,6 +57,11 @@ public final class ApiServer {
 
   public String fieldManager() {
     return fieldManager;
+  }
+
+  /** The client's namespace, which is where the program itself lives. */
+  public String ownNamespace() {
+    return ownNamespace;
   }
 
   /** Null only if the server says that this very object does not exist. */

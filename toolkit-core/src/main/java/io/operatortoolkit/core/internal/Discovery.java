@@ -40,24 +40,39 @@ public final class Discovery {
     known.remove(type);
   }
 
-  /** Asks the server, whatever is remembered. */
-  @Nullable ApiResource fetch(TypeId type) {
+  /**
+   * Asks the server whether the kind is not served, or has lost the verb {@code create}, as it does
+   * a moment after its CRD is marked for deletion. This needs no permission.
+   */
+  public boolean isGoingAway(TypeId type) {
+    return resources(type).stream()
+        .filter(entry -> Trees.text(entry, "kind").equals(type.kind()))
+        .filter(entry -> !Trees.text(entry, "name").contains("/"))
+        .map(entry -> Trees.list(entry, "verbs"))
+        .allMatch(verbs -> verbs.contains("delete") && !verbs.contains("create"));
+  }
+
+  private List<Object> resources(TypeId type) {
     String path = ApiResource.groupVersionPath(type.apiVersion());
-    Map<String, Object> reply;
     try {
-      reply =
+      return Trees.list(
           transport.call(
               "discover " + type.kind() + " in " + type.apiVersion(),
               transport.request(path, Transport.JSON, timeout),
-              timeout);
+              timeout),
+          "resources");
     } catch (ApiException e) {
       if (e.getCode() == 404) {
-        return null;
+        return List.of();
       }
       throw e;
     }
+  }
+
+  /** Asks the server, whatever is remembered. */
+  @Nullable ApiResource fetch(TypeId type) {
     ApiResource found = null;
-    List<Object> resources = Trees.list(reply, "resources");
+    List<Object> resources = resources(type);
     List<String> names = resources.stream().map(entry -> Trees.text(entry, "name")).toList();
     for (Object entry : resources) {
       String plural = Trees.text(entry, "name");
