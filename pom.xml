@@ -25,6 +25,8 @@
     <module>toolkit-controller</module>
     <module>toolkit-declarative</module>
     <module>toolkit-webhook</module>
+    <module>toolkit-launcher</module>
+    <module>examples/harness</module>
   </modules>
 
   <properties>
@@ -63,6 +65,16 @@
       <dependency>
         <groupId>io.operatortoolkit</groupId>
         <artifactId>toolkit-webhook</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.operatortoolkit</groupId>
+        <artifactId>toolkit-launcher</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.operatortoolkit</groupId>
+        <artifactId>example-harness</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,170 @@
+package io.operatortoolkit.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A program on the launcher, in a JVM of its own that cannot outlive this one. */
+public final class OperatorProcess implements AutoCloseable {
+  /** Has the probes served on a free loopback port, which is then read from the log. */
+  public static final String PROBES_ON_LOOPBACK = "--health-probe-bind-address=127.0.0.1:0";
+
+  private static final Pattern PROBES = Pattern.compile("Serving probes on (127\\.0\\.0\\.1:\\d+)");
+
+  /**
+   * The shell becomes the program, so that signals reach it. It leaves behind a guard that kills it
+   * when standard input ends, which happens however this JVM does.
+   */
+  private static final String GUARDED =
+      """
+      exec 3<&0
+      { read -r _ <&3; kill -9 $$; } >/dev/null 2>&1 &
+      exec "$@" 3<&- </dev/null
+      """;
+
+  /** The answer to a probe. */
+  public record Reply(int code, String body) {}
+
+  private final Process process;
+  private final Path logFile;
+
+  private OperatorProcess(Process process, Path logFile) {
+    this.process = process;
+    this.logFile = logFile;
+  }
+
+  /**
+   * Runs {@code java} with these arguments.
+   *
+   * @param environment all of its variables but {@code HOME}: none is inherited
+   * @param directory gets its log, and is its home, so that it finds no kubeconfig of the machine's
+   */
+  public static OperatorProcess start(
+      List<String> arguments, Map<String, String> environment, Path directory) {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", GUARDED, "operator", java));
+    command.addAll(arguments);
+    try {
+      Path log = Files.createTempFile(directory, "operator-", ".log");
+      var builder =
+          new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+      builder.environment().clear();
+      builder.environment().put("HOME", directory.toString());
+      builder.environment().putAll(environment);
+      return new OperatorProcess(builder.start(), log);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot start " + java, e);
+    }
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public Path logFile() {
+    return logFile;
+  }
+
+  /** All that it has written to standard output and standard error. */
+  public String log() {
+    try {
+      return new String(Files.readAllBytes(logFile), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for something that it should bring about. Fails with its log, at once if it exits. */
+  public OperatorProcess await(String what, BooleanSupplier condition) {
+    return await(what, Wait.PATIENCE, condition);
+  }
+
+  /** Like {@link #await(String, BooleanSupplier)}, with a limit of the caller's. */
+  public OperatorProcess await(String what, Duration limit, BooleanSupplier condition) {
+    try {
+      Wait.until(
+          what,
+          limit,
+          () -> {
+            boolean alive = process.isAlive();
+            boolean holds = condition.getAsBoolean();
+            if (!holds && !alive) {
+              throw new IllegalStateException(
+                  "The operator exited with status " + process.exitValue() + " before " + what);
+            }
+            return holds;
+          });
+    } catch (IllegalStateException e) {
+      List<String> lines = log().lines().toList();
+      String tail = String.join("\n", lines.subList(Math.max(0, lines.size() - 60), lines.size()));
+      throw new IllegalStateException(e.getMessage() + ". Its log ends:\n" + tail, e);
+    }
+    return this;
+  }
+
+  public OperatorProcess awaitLog(String text) {
+    return await("the log says \"" + text + "\"", () -> log().contains(text));
+  }
+
+  /** Waits until {@code /readyz} passes, as it also does on a standby. */
+  public OperatorProcess awaitReady() {
+    return await("it is ready", () -> probe("/readyz").code() == 200);
+  }
+
+  /** Gets a path from the probe server, once that listens. The code is 0 if there is no answer. */
+  public Reply probe(String path) {
+    Matcher address = PROBES.matcher("");
+    await("it serves probes", () -> address.reset(log()).find());
+    try {
+      var url = URI.create("http://" + address.group(1) + path).toURL();
+      var connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
+      connection.setReadTimeout((int) Wait.PATIENCE.toMillis());
+      connection.setRequestProperty("Connection", "close");
+      int code = connection.getResponseCode();
+      try (InputStream body =
+          code < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+        return new Reply(code, new String(body.readAllBytes(), UTF_8));
+      }
+    } catch (IOException e) {
+      return new Reply(0, e.toString());
+    }
+  }
+
+  /** Sends SIGTERM, and does not wait. */
+  public OperatorProcess terminate() {
+    // Process.destroy() would also close standard input, and so set off the guard.
+    process.toHandle().destroy();
+    return this;
+  }
+
+  /** Waits for it to end, and returns its exit status. */
+  public int awaitExit() {
+    await("it exits", () -> !process.isAlive());
+    return process.exitValue();
+  }
+
+  /** Sends SIGKILL, and waits until it is gone. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** Kills it if it still runs. A lease that it holds is not released. */
+  @Override
+  public void close() {
+    kill();
+  }
+}

@@ -1,0 +1,162 @@
+package io.operatortoolkit.launcher;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.controller.Operator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes a program of an {@link Operator}: reads flags and their environment variables, sets up
+ * logging, finds the cluster, serves probes, and stops gracefully on SIGTERM or SIGINT.
+ *
+ * <pre>{@code
+ * public static void main(String[] args) {
+ *   Launcher.named("mirror").run(args, operator -> operator.add(controller));
+ * }
+ * }</pre>
+ *
+ * <p>It owns the process. Inside a framework or a test, build an {@link Operator} yourself.
+ */
+public final class Launcher {
+  private final String name;
+  private final Operator.Builder builder;
+  private final FlagSet flagSet = new FlagSet();
+  private final StandardFlags flags = new StandardFlags(flagSet);
+  private String lease;
+  private Consumer<Operator.Builder> adjustments = unchanged -> {};
+  private Supplier<String> fallbackToken = () -> "";
+
+  private Launcher(String name) {
+    this.builder = Operator.named(name);
+    this.name = name;
+    this.lease = name;
+  }
+
+  /**
+   * Starts a program's settings.
+   *
+   * @param name the operator's, as for {@link Operator#named}
+   */
+  public static Launcher named(String name) {
+    return new Launcher(name);
+  }
+
+  /** Names the Lease that {@code --leader-elect} uses. Default: the operator's name. */
+  public Launcher lease(String name) {
+    // Tried on a spare builder, so that a bad name fails now and not only with --leader-elect.
+    Operator.named(this.name).leaderElection(name);
+    this.lease = name;
+    return this;
+  }
+
+  /**
+   * Changes the defaults of flags. Variables and the command line still win.
+   *
+   * @param arguments as on a command line, such as {@code "--metrics-bind-address=:8080"}
+   * @throws IllegalArgumentException if a flag is unknown or its value is bad
+   */
+  public Launcher defaults(String... arguments) {
+    flagSet.changeDefaults(List.of(arguments));
+    return this;
+  }
+
+  /**
+   * Adds a flag of the operator's own.
+   *
+   * @throws IllegalArgumentException if its name or its variable is taken
+   */
+  public Launcher flag(Flag<?> flag) {
+    flagSet.add(flag);
+    return this;
+  }
+
+  /**
+   * Makes {@code --watch-label-selector} an error, for an operator that must see all its objects.
+   *
+   * @param reason shown to whoever tries, such as "two shards could claim one key"
+   */
+  public Launcher refusingShards(String reason) {
+    flagSet.refuse(flags.watchLabelSelector, reason);
+    return this;
+  }
+
+  /** Adjusts the operator's settings, after the flags have been read and applied to them. */
+  public Launcher configure(Consumer<Operator.Builder> adjustment) {
+    this.adjustments = adjustments.andThen(adjustment);
+    return this;
+  }
+
+  /**
+   * Gives a bearer token for when the kubeconfig has no credentials at all. It is asked for at each
+   * request, after the flags have been read, so a {@link Flag} will do. Empty means none.
+   */
+  public Launcher fallbackToken(Supplier<String> token) {
+    this.fallbackToken = token;
+    return this;
+  }
+
+  /**
+   * Runs the operator, and ends the JVM: with status 0 after {@code --help} or a signal, 2 for a
+   * bad flag or value, and 1 if it cannot start. No trouble with the API server ends it.
+   *
+   * @param setUp adds the controllers. The operator is started when it returns. Debug logging
+   *     covers the package that this function is written in, and those below it.
+   */
+  public void run(String[] args, Consumer<Operator> setUp) {
+    int status;
+    try {
+      status = launch(List.of(args), System.getenv(), setUp);
+    } catch (CannotStart e) {
+      System.err.println(name + ": " + Escapes.oneLine(e.getMessage()));
+      status = e.status();
+    } catch (RuntimeException | Error e) {
+      // Left to the JVM, a thread that setUp started could keep a useless process alive.
+      log().error("{} cannot run", name, e);
+      status = 1;
+    }
+    System.exit(status);
+  }
+
+  private int launch(List<String> args, Map<String, String> environment, Consumer<Operator> setUp) {
+    if (!flagSet.read(args, environment)) {
+      System.out.print(flagSet.help(name));
+      return 0;
+    }
+    Signals signals = Signals.install();
+    Logging.start(flags.logSettings(), setUp.getClass());
+    var cluster = new ClusterAccess(environment, ClusterAccess.POD_CREDENTIALS, fallbackToken);
+    try (KubernetesClient client = cluster.client(name, flags.kubeconfig.get());
+        ProbeServer probes = new ProbeServer();
+        Operator operator = settings().build(client)) {
+      flags.probeAddress.get().ifPresent(at -> probes.start(at, operator::readyChecks));
+      if (flags.metricsAddress.get().isPresent()) {
+        log().info("This build serves no metrics, so --metrics-bind-address has no effect");
+      }
+      log().info("Using the API server at {}", client.getMasterUrl());
+      setUp.accept(operator);
+      operator.start();
+      String signal = signals.await();
+      log().info("Stopping on {}", signal);
+    }
+    return 0;
+  }
+
+  private Operator.Builder settings() {
+    builder.watching(flags.namespaces.get());
+    builder.shard(flags.watchLabelSelector.get());
+    if (flags.leaderElect.get()) {
+      builder.leaderElection(lease);
+    }
+    adjustments.accept(builder);
+    return builder;
+  }
+
+  /** Not a constant: {@code --help} and a bad flag need not wait for the logging system. */
+  private static Logger log() {
+    return LoggerFactory.getLogger(Launcher.class);
+  }
+}
