@@ -25,6 +25,7 @@
     <module>toolkit-controller</module>
     <module>toolkit-declarative</module>
     <module>toolkit-webhook</module>
+    <module>toolkit-rbac-recorder</module>
     <module>toolkit-launcher</module>
     <module>examples/harness</module>
   </modules>
@@ -80,6 +81,12 @@
       <dependency>
         <groupId>io.operatortoolkit</groupId>
         <artifactId>toolkit-testkit</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.operatortoolkit</groupId>
+        <artifactId>toolkit-rbac-recorder</artifactId>
         <version>${project.version}</version>
         <scope>test</scope>
       </dependency>

@@ -1,0 +1,137 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.operatortoolkit</groupId>
+    <artifactId>toolkit-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>toolkit-rbac-recorder</artifactId>
+  <description>Turns the requests of any fabric8 client into least-privilege Roles.</description>
+
+  <properties>
+    <fabric8.previous.version>7.9.0</fabric8.previous.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <!-- Only the extension needs it: plain programs record without JUnit. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-controller</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <expected.fabric8>${fabric8.version}</expected.fabric8>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- The same classes on the fabric8 that Java Operator SDK uses. -->
+          <execution>
+            <id>previous-fabric8</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>fabric8-${fabric8.previous.version}</reportNameSuffix>
+              <excludedGroups>once</excludedGroups>
+              <systemPropertyVariables>
+                <expected.fabric8>${fabric8.previous.version}</expected.fabric8>
+              </systemPropertyVariables>
+              <classpathDependencyExcludes>
+                <exclude>io.fabric8:*</exclude>
+                <exclude>com.fasterxml.jackson.core:*</exclude>
+                <exclude>tools.jackson.core:jackson-databind</exclude>
+                <exclude>tools.jackson.dataformat:*</exclude>
+                <exclude>org.snakeyaml:snakeyaml-engine</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>io.fabric8</groupId>
+                  <artifactId>kubernetes-client</artifactId>
+                  <version>${fabric8.previous.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>io.fabric8</groupId>
+                      <artifactId>kubernetes-httpclient-vertx</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.slf4j</groupId>
+                      <artifactId>slf4j-api</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>io.fabric8</groupId>
+                  <artifactId>kubernetes-httpclient-jdk</artifactId>
+                  <version>${fabric8.previous.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>*</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,26 @@
+package io.operatortoolkit.rbac;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A permission that the API server checks, or would check, for a request.
+ *
+ * @param namespace as in the request, or one of the constants
+ * @param waiver only for a permission that the operator hands out: the {@code escalate} or {@code
+ *     bind} that lets it do so without holding it. Such a need is reported and never granted.
+ */
+record Need(String namespace, Permission permission, Reason reason, @Nullable Permission waiver) {
+  static final String CLUSTER = "";
+
+  // No namespace can have these names.
+  static final String OWN = "<own>";
+  static final String WATCHED = "<watched>";
+
+  Need(String namespace, Permission permission, Reason reason) {
+    this(namespace, permission, reason, null);
+  }
+
+  Need in(String other) {
+    return new Need(other, permission, reason, waiver);
+  }
+}

@@ -1,0 +1,190 @@
+package io.operatortoolkit.rbac;
+
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.junit.jupiter.api.extension.TestWatcher;
+
+/**
+ * Records across a JUnit suite, and keeps a committed YAML file equal to what was recorded.
+ *
+ * <p>Write one subclass for an operator, and name it in {@code @ExtendWith} on each test class that
+ * runs the operator. Constructors, life-cycle methods and tests can then take an {@link
+ * RbacRecorder} parameter.
+ *
+ * <p>A class fails at its end if the file lacks a rule that it needed. Once every test that uses
+ * the subclass has passed, in any order and in any of Maven's forks, the last class also fails if
+ * the file has a rule that nothing needed. With {@code -Drbac.update} the file is rewritten
+ * instead, and loses a rule only once every test has passed.
+ */
+public abstract class RbacExtension
+    implements ParameterResolver,
+        BeforeAllCallback,
+        BeforeEachCallback,
+        AfterEachCallback,
+        AfterAllCallback,
+        TestWatcher,
+        InvocationInterceptor {
+  static final String UPDATE = "rbac.update";
+  static final String RUN = "rbac.run";
+  private static final String OUTERMOST = "outermost class";
+
+  private final Path file;
+  private final RoleLayout layout;
+
+  /**
+   * Says what to keep where.
+   *
+   * @param file holds the generated roles and bindings, and nothing else
+   */
+  protected RbacExtension(Path file, RoleLayout layout) {
+    this.file = Objects.requireNonNull(file, "file");
+    this.layout = Objects.requireNonNull(layout, "layout");
+  }
+
+  /**
+   * Whether the system property {@code rbac.update} is set. Tests that run the operator under the
+   * committed roles should then allow it everything, so that one run finds all that is new.
+   */
+  public static boolean isUpdating() {
+    return isOn(System.getProperty(UPDATE, "false"));
+  }
+
+  private static boolean isOn(String value) {
+    if (!value.matches("(?i)|true|false")) {
+      throw new IllegalArgumentException(UPDATE + " must be true or false, not \"" + value + "\"");
+    }
+    return !value.equalsIgnoreCase("false");
+  }
+
+  @Override
+  public final boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+    return parameter.getParameter().getType() == RbacRecorder.class;
+  }
+
+  @Override
+  public final Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    return recording(context).recorder();
+  }
+
+  @Override
+  public final void beforeAll(ExtensionContext context) {
+    // A store also answers from its parents, so a nested class finds its outer one's id.
+    if (store(context).get(OUTERMOST) == null) {
+      store(context).put(OUTERMOST, context.getUniqueId());
+    }
+  }
+
+  @Override
+  public final void beforeEach(ExtensionContext context) {
+    String test = Suite.id(context);
+    if (!recording(context).knows(test)) {
+      throw new ExtensionConfigurationException(
+          ("Put @ExtendWith(%s.class) on the class of %s, and compile all such classes into one"
+                  + " directory. Otherwise a run without that test would count as complete.")
+              .formatted(getClass().getSimpleName(), Suite.shortName(test)));
+    }
+    recording(context).recorder().begin(Suite.shortName(test));
+  }
+
+  @Override
+  public final void afterEach(ExtensionContext context) {
+    if (context.getExecutionException().isPresent()) {
+      spoil(context);
+    }
+    recording(context).recorder().end(Suite.shortName(Suite.id(context)));
+  }
+
+  @Override
+  public final void testSuccessful(ExtensionContext context) {
+    recording(context).finished(Suite.id(context));
+  }
+
+  @Override
+  public final void testFailed(ExtensionContext context, @Nullable Throwable cause) {
+    spoil(context);
+  }
+
+  @Override
+  public final void testAborted(ExtensionContext context, @Nullable Throwable cause) {
+    spoil(context);
+  }
+
+  @Override
+  public final void testDisabled(ExtensionContext context, Optional<String> reason) {
+    spoil(context);
+  }
+
+  @Override
+  public final <T> T interceptTestFactoryMethod(
+      Invocation<T> invocation,
+      ReflectiveInvocationContext<Method> method,
+      ExtensionContext context)
+      throws Throwable {
+    // A TestWatcher hears nothing of factories.
+    T tests = invocation.proceed();
+    testSuccessful(context);
+    return tests;
+  }
+
+  @Override
+  public final void interceptDynamicTest(
+      Invocation<@Nullable Void> invocation,
+      DynamicTestInvocationContext test,
+      ExtensionContext context)
+      throws Throwable {
+    try {
+      invocation.proceed();
+    } catch (Throwable failure) {
+      spoil(context);
+      throw failure;
+    }
+  }
+
+  @Override
+  public final void afterAll(ExtensionContext context) throws IOException {
+    // After a nested class, the outer one's @AfterAll may still make requests.
+    if (context.getUniqueId().equals(store(context).get(OUTERMOST))) {
+      recording(context).settle(Suite.classId(context), context.getExecutionException().isEmpty());
+    }
+  }
+
+  private ExtensionContext.Store store(ExtensionContext context) {
+    return context.getStore(ExtensionContext.Namespace.create(getClass()));
+  }
+
+  private void spoil(ExtensionContext context) {
+    recording(context).spoiled(Suite.id(context));
+  }
+
+  // The method's replacement is not in JUnit 5, which most operators are tested with.
+  @SuppressWarnings("deprecation")
+  private SuiteRecording recording(ExtensionContext context) {
+    return Objects.requireNonNull(
+        store(context.getRoot())
+            .getOrComputeIfAbsent(
+                getClass(),
+                extension ->
+                    new SuiteRecording(
+                        file,
+                        layout,
+                        new Suite(extension, context.getRequiredTestClass()),
+                        context.getConfigurationParameter(RUN),
+                        isOn(context.getConfigurationParameter(UPDATE).orElse("false"))),
+                SuiteRecording.class));
+  }
+}

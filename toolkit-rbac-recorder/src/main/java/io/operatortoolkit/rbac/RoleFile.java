@@ -1,0 +1,240 @@
+package io.operatortoolkit.rbac;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** The committed YAML, read for what it grants. A file that does not exist grants nothing. */
+final class RoleFile {
+  private static final Set<String> RULE_FIELDS =
+      Set.of("apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs");
+
+  private final Path path;
+  private final RoleLayout layout;
+  private final String text;
+  private final Set<Grant> grants = new TreeSet<>();
+  private final Set<String> bindings = new TreeSet<>();
+
+  private RoleFile(Path path, RoleLayout layout, String text) {
+    this.path = path;
+    this.layout = layout;
+    this.text = text;
+  }
+
+  static RoleFile read(Path path, RoleLayout layout) {
+    RoleFile file = new RoleFile(path, layout, textOf(path));
+    try {
+      for (Object document :
+          new Load(LoadSettings.builder().build()).loadAllFromString(file.text)) {
+        if (document != null) {
+          file.add(document);
+        }
+      }
+    } catch (MarkedYamlEngineException e) {
+      String line = e.getProblemMark().map(mark -> " on line " + (mark.getLine() + 1)).orElse("");
+      throw file.malformed("is not YAML" + line + ": " + e.getProblem());
+    } catch (YamlEngineException e) {
+      throw file.malformed("is not YAML: " + e.getMessage());
+    }
+    return file;
+  }
+
+  private static String textOf(Path path) {
+    try (InputStream bytes = Files.newInputStream(path);
+        Reader reader = new YamlUnicodeReader(bytes)) {
+      StringWriter text = new StringWriter();
+      reader.transferTo(text);
+      return text.toString().replace("\r\n", "\n");
+    } catch (NoSuchFileException e) {
+      return "";
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + path + ": " + e, e);
+    }
+  }
+
+  private void add(Object document) {
+    String kind = Trees.text(document, "kind");
+    String name = Trees.text(document, "metadata", "name");
+    if (!kind.matches("(Cluster)?Role(Binding)?")
+        || !name.equals(layout.name())
+        || Trees.at(document, "aggregationRule") != null) {
+      throw malformed(
+          ("holds %s, which a rewrite would lose. Move it to another file: this one is for the"
+                  + " recorded roles and bindings named %s")
+              .formatted(
+                  kind.isEmpty() ? "a document without a kind" : kind + " " + name, layout.name()));
+    }
+    String namespace =
+        kind.startsWith("Cluster") ? Need.CLUSTER : Trees.text(document, "metadata", "namespace");
+    if (namespace.isEmpty() && !kind.startsWith("Cluster")) {
+      namespace = layout.namespace();
+    }
+    if (kind.endsWith("Binding")) {
+      for (Object subject : listIn(document, "subjects", kind)) {
+        bindings.add(
+            binding(
+                namespace,
+                Trees.text(document, "roleRef", "kind")
+                    + " "
+                    + Trees.text(document, "roleRef", "name"),
+                "%s %s/%s"
+                    .formatted(
+                        Trees.text(subject, "kind"),
+                        Trees.text(subject, "namespace"),
+                        Trees.text(subject, "name"))));
+      }
+      return;
+    }
+    List<?> rules = listIn(document, "rules", kind);
+    for (int i = 0; i < rules.size(); i++) {
+      for (Permission permission : permissionsIn(rules.get(i), kind + " rules[" + i + "]")) {
+        grants.add(new Grant(namespace, permission));
+      }
+    }
+  }
+
+  private List<Permission> permissionsIn(Object rule, String where) {
+    for (Map.Entry<?, ?> field : Trees.map(rule).entrySet()) {
+      String key = String.valueOf(field.getKey());
+      if (!RULE_FIELDS.contains(key)) {
+        throw malformed("has the unknown field " + key + " in " + where);
+      }
+      if (listIn(rule, key, where).stream()
+          .anyMatch(item -> item instanceof List || item instanceof Map)) {
+        throw malformed("has something other than text in " + key + " of " + where);
+      }
+    }
+    List<Permission> permissions = Permission.inRule(rule);
+    if (permissions.isEmpty()) {
+      throw malformed("lacks verbs, apiGroups or resources in " + where);
+    }
+    return permissions;
+  }
+
+  private List<?> listIn(Object parent, String field, String where) {
+    Object value = Trees.at(parent, field);
+    if (value != null && !(value instanceof List)) {
+      throw malformed("needs a list for " + field + " in " + where);
+    }
+    return Trees.list(value);
+  }
+
+  private IllegalArgumentException malformed(String problem) {
+    return new IllegalArgumentException(path + " " + problem);
+  }
+
+  Set<Grant> grants() {
+    return grants;
+  }
+
+  Set<Reason> notesOn(Grant grant) {
+    Set<Reason> reasons = EnumSet.allOf(Reason.class);
+    reasons.removeIf(reason -> !text.contains(RoleYaml.note(grant.permission(), reason)));
+    return reasons;
+  }
+
+  List<String> warnings() {
+    String prefix = "# " + RoleYaml.WARNING;
+    return text.lines()
+        .filter(line -> line.startsWith(prefix))
+        .map(line -> line.substring(prefix.length()))
+        .toList();
+  }
+
+  /**
+   * The lines to add to this file and to remove from it.
+   *
+   * @param complete whether the recording is of all tests. If not, nothing is surplus, and a wider
+   *     rule will do, since another test may need it that wide.
+   */
+  List<String> differenceFrom(RbacManifest recorded, boolean complete) {
+    List<String> lines = new ArrayList<>();
+    Set<String> wantedBindings = new TreeSet<>();
+    for (Grant grant : recorded.grants()) {
+      Grant held =
+          grants.stream()
+              .filter(each -> complete ? each.equals(grant) : each.covers(grant))
+              .findFirst()
+              .orElse(null);
+      if (held == null) {
+        List<String> causes = recorded.causesOf(grant);
+        String more = causes.size() > 1 ? "; and " + (causes.size() - 1) + " more" : "";
+        lines.add("+ %s (%s%s)".formatted(grant, causes.get(0), more));
+      }
+      String namespace = (held == null ? grant : held).namespace();
+      layout
+          .serviceAccount()
+          .ifPresent(
+              account ->
+                  wantedBindings.add(
+                      binding(
+                          namespace,
+                          (namespace.equals(Need.CLUSTER) ? "ClusterRole " : "Role ")
+                              + layout.name(),
+                          "ServiceAccount " + layout.namespace() + "/" + account)));
+    }
+    wantedBindings.stream()
+        .filter(each -> !bindings.contains(each))
+        .forEach(each -> lines.add("+ " + each));
+    if (complete) {
+      grants.stream()
+          .filter(each -> !recorded.grants().contains(each))
+          .forEach(each -> lines.add("- " + each));
+      bindings.stream()
+          .filter(each -> !wantedBindings.contains(each))
+          .forEach(each -> lines.add("- " + each));
+    }
+    return lines;
+  }
+
+  private static String binding(String namespace, String role, String subject) {
+    String kind =
+        namespace.equals(Need.CLUSTER) ? "ClusterRoleBinding" : "RoleBinding in " + namespace;
+    return kind + ": " + role + " for " + subject;
+  }
+
+  void check(RbacManifest recorded, boolean complete, String advice) {
+    List<String> lines = differenceFrom(recorded, complete);
+    if (!lines.isEmpty()) {
+      throw new AssertionError(
+          "%s does not match what the operator needs (+ is missing, - is not needed):\n  %s\n%s"
+              .formatted(path, String.join("\n  ", lines), advice));
+    }
+  }
+
+  void update(RbacManifest recorded, boolean complete) {
+    if (!complete && differenceFrom(recorded, false).isEmpty()) {
+      return;
+    }
+    String yaml = (complete ? recorded : recorded.keeping(this)).yaml();
+    if (yaml.equals(text)) {
+      return;
+    }
+    try {
+      Path target = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
+      Path draft = target.resolveSibling(target.getFileName() + ".new");
+      Files.createDirectories(target.resolveSibling(""));
+      // Tests in other JVMs may be applying the file right now.
+      Files.move(Files.writeString(draft, yaml), target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write " + path + ": " + e, e);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package io.operatortoolkit.rbac;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** What a person should know about the roles. No name that a test made up gets into the text. */
+final class Warnings {
+  private Warnings() {}
+
+  static Set<String> about(RoleLayout layout, Collection<Need> needs, Set<Grant> grants) {
+    Set<String> warnings = new TreeSet<>();
+    if (List.of("get", "list", "watch").stream()
+        .anyMatch(
+            verb ->
+                holds(grants, new Grant(Need.CLUSTER, new Permission(verb, "", "secrets", ""))))) {
+      warnings.add(
+          "The ClusterRole can read every Secret in the cluster; a label selector does not limit"
+              + " that. Watch named namespaces, or read Secrets by a fixed name.");
+    }
+    if (seemsTestedAtHome(needs)) {
+      warnings.add(
+          "The operator watches all namespaces, but its tests made it write only in its own. If it"
+              + " manages objects in others, keep the tests' objects in another namespace too.");
+    }
+    for (Need need : needs) {
+      if (need.waiver() == null && need.permission().hasWildcard()) {
+        warnings.add(
+            "No rule allows the request %s, since it would be a wildcard."
+                .formatted(need.permission().withName("")));
+      }
+    }
+    warnings.addAll(lacking(layout, needs, grants));
+    return warnings;
+  }
+
+  private static boolean seemsTestedAtHome(Collection<Need> needs) {
+    return needs.stream()
+            .anyMatch(
+                need -> need.namespace().equals(Need.CLUSTER) && need.reason() == Reason.WATCHES)
+        && needs.stream()
+            .anyMatch(
+                need ->
+                    need.namespace().equals(Need.OWN)
+                        && need.permission().verb().matches("create|update|patch|delete")
+                        && !need.permission().resource().matches("leases|events"))
+        && needs.stream()
+            .allMatch(need -> Set.of(Need.CLUSTER, Need.OWN).contains(need.namespace()));
+  }
+
+  private static List<String> lacking(
+      RoleLayout layout, Collection<Need> needs, Set<Grant> grants) {
+    Map<String, Set<Permission>> lacking = new TreeMap<>();
+    for (Need need : needs) {
+      Permission waiver = need.waiver();
+      if (waiver == null) {
+        continue;
+      }
+      for (Grant wanted : layout.grantsFor(need)) {
+        if (!holds(grants, wanted) && !holds(grants, new Grant(wanted.namespace(), waiver))) {
+          String sentence =
+              "To %s %s, the operator must hold all that the role grants, or %s. It lacks: "
+                  .formatted(
+                      need.reason().words(),
+                      wanted.namespace().equals(Need.CLUSTER)
+                          ? "anywhere in the cluster"
+                          : "in " + wanted.namespace(),
+                      waiver.withName(""));
+          lacking
+              .computeIfAbsent(sentence, absent -> new TreeSet<>())
+              .add(wanted.permission().withName(""));
+        }
+      }
+    }
+    List<String> warnings = new ArrayList<>();
+    lacking.forEach(
+        (sentence, permissions) ->
+            warnings.add(
+                permissions.stream()
+                    .map(Permission::toString)
+                    .collect(joining(", ", sentence, "."))));
+    return warnings;
+  }
+
+  private static boolean holds(Set<Grant> grants, Grant wanted) {
+    return grants.stream().anyMatch(grant -> grant.covers(wanted));
+  }
+}
