@@ -87,7 +87,7 @@ final class AdmissionCall<T> implements Admission<T> {
 
   @Override
   public Optional<T> oldObject() {
-    return Optional.ofNullable(old).map(raw -> LenientDecoder.decode(codec, raw, type));
+    return Optional.ofNullable(old).map(raw -> codec.decode(raw, type));
   }
 
   @Override

@@ -60,7 +60,7 @@ record AdmissionReviewer<T extends HasMetadata>(
       return ALLOWED;
     }
     try {
-      T object = LenientDecoder.decode(codec, call.object(), webhook.type);
+      T object = codec.decode(call.object(), webhook.type);
       if (webhook.skip.test(object, call)) {
         return ALLOWED;
       }

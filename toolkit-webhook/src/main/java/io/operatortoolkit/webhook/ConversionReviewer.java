@@ -68,7 +68,7 @@ record ConversionReviewer(List<ConversionWebhook<?>> webhooks, Codec codec) impl
     String hubVersion = Kind.of(webhook.hub).apiVersion();
     H hub =
         from.equals(hubVersion)
-            ? LenientDecoder.decode(codec, source, webhook.hub)
+            ? codec.decode(source, webhook.hub)
             : toHub(spoke(webhook, from), webhook.hub, source);
     Map<String, Object> result =
         codec.encode(wanted.equals(hubVersion) ? hub : fromHub(spoke(webhook, wanted), hub));
@@ -94,7 +94,7 @@ record ConversionReviewer(List<ConversionWebhook<?>> webhooks, Codec codec) impl
 
   private <S extends HasMetadata, H extends HasMetadata> H toHub(
       Spoke<S, H> spoke, Class<H> hubType, RawObject source) {
-    return fill(LenientDecoder.decode(codec, source, spoke.type()), hubType, spoke.toHub());
+    return fill(codec.decode(source, spoke.type()), hubType, spoke.toHub());
   }
 
   private <S extends HasMetadata, H extends HasMetadata> S fromHub(Spoke<S, H> spoke, H hub) {

@@ -161,7 +161,7 @@ class PatchTest {
   }
 
   private static Widget decode(Map<String, Object> tree) {
-    return LenientDecoder.decode(new Codec(SERIALIZATION), new RawObject(tree), Widget.class);
+    return new Codec(SERIALIZATION).decode(new RawObject(tree), Widget.class);
   }
 
   private static Object copy(Object tree) {

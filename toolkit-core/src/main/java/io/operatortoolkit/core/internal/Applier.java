@@ -162,11 +162,21 @@ final class Applier {
         && !object.appliedBy(manager).isEmpty();
   }
 
-  /** When a child disappears, the garbage collector may know more of its owner than we do. */
   private void requireLivingOwner(boolean lostChild) {
-    if (owner != null
-        && (owner.deleting() || ((lostChild || writer.doubtsOwner()) && !isAlive(owner)))) {
-      throw new GoneException(ref + " is not created: " + owner + " is being deleted", owner.uid());
+    if (owner == null) {
+      return;
+    }
+    if (owner.deleting()) {
+      if (!options.contains(ApplyOption.NO_OWNER)) {
+        throw new TerminalException(
+            "OwnerDeleting",
+            ("%s is not created, because %s is being deleted: if a clean-up needs it, apply it"
+                    + " with ApplyOption.NO_OWNER")
+                .formatted(ref, owner));
+      }
+    } else if ((lostChild || writer.doubtsOwner()) && !isAlive(owner)) {
+      // When a child disappears, the garbage collector may know more of its owner than we do.
+      throw new GoneException(ref + " is not created: " + owner + " was deleted", owner.uid());
     }
   }
 

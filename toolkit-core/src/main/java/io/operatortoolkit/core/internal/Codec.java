@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 
 /** Takes objects into and out of fabric8 as JSON text, which works with any version of Jackson. */
 public record Codec(KubernetesSerialization serialization) {
-  private static final String CHAIN = "through reference chain: ";
-  private static final Pattern CHAIN_STEP = Pattern.compile("\\[(?:\"([^\"]*)\"|(\\d+))]");
+  /** Each costs one more decoding. */
+  private static final int MAX_UNKNOWN_FIELDS = 1000;
 
   /** A fresh tree, without the nulls that stand for unset fields. */
   public Map<String, Object> encode(Object object) {
@@ -25,15 +25,24 @@ public record Codec(KubernetesSerialization serialization) {
   }
 
   /**
-   * Decodes an object.
+   * Decodes an object, leaving out the fields that the class does not know.
    *
    * @throws TerminalException if it does not fit the class: names the object and the field
    */
   public <T> T decode(String json, Class<T> type) {
-    try {
-      return serialization.unmarshal(json, type);
-    } catch (RuntimeException e) {
-      throw undecodable(new RawObject(Json.parseObject(json)), type, e);
+    Map<String, Object> known = null;
+    for (int removed = 0; ; removed++) {
+      try {
+        return serialization.unmarshal(known == null ? json : Json.toText(known), type);
+      } catch (RuntimeException e) {
+        known = known == null ? Json.parseObject(json) : known;
+        Misfit misfit = Misfit.of(e);
+        if (removed == MAX_UNKNOWN_FIELDS
+            || !misfit.isUnknownField()
+            || !UnknownFields.remove(known, misfit.path())) {
+          throw misfit.describe(new RawObject(known), type);
+        }
+      }
     }
   }
 
@@ -46,29 +55,40 @@ public record Codec(KubernetesSerialization serialization) {
     return Trees.rebase(object.tree(), before, encode(typed));
   }
 
-  /** Jackson's exception is not kept as the cause, because it quotes values. */
-  private static TerminalException undecodable(RawObject object, Class<?> type, Exception failure) {
-    String detail = String.valueOf(failure.getMessage());
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause.getMessage() != null && cause.getMessage().contains(CHAIN)) {
-        detail = cause.getMessage();
-        break;
+  /** What Jackson's message says. The exception itself is dropped, because it quotes values. */
+  private record Misfit(String path, String detail) {
+    private static final String CHAIN = "through reference chain: ";
+    private static final Pattern STEP = Pattern.compile("\\[(?:\"([^\"]*)\"|(\\d+))]");
+
+    static Misfit of(Exception failure) {
+      for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+        String message = String.valueOf(cause.getMessage());
+        if (message.contains(CHAIN)) {
+          StringBuilder path = new StringBuilder();
+          Matcher step = STEP.matcher(message.substring(message.lastIndexOf(CHAIN)));
+          while (step.find()) {
+            path.append(step.group(1) == null ? step.group() : "." + step.group(1));
+          }
+          return new Misfit(path.toString(), message);
+        }
       }
+      return new Misfit("", Text.rootCause(failure));
     }
-    StringBuilder field = new StringBuilder();
-    int chain = detail.lastIndexOf(CHAIN);
-    Matcher step = CHAIN_STEP.matcher(chain < 0 ? "" : detail.substring(chain));
-    while (step.find()) {
-      field.append(step.group(1) == null ? step.group() : "." + step.group(1));
+
+    boolean isUnknownField() {
+      return detail.startsWith("Unrecognized property") || detail.startsWith("Unrecognized field");
     }
-    boolean secret = Trees.text(object.tree(), "kind").equals("Secret");
-    return new TerminalException(
-        "Undecodable",
-        "%s does not fit the class %s%s%s"
-            .formatted(
-                object,
-                type.getSimpleName(),
-                field.isEmpty() ? "" : " at " + field.substring(1),
-                secret ? "" : ": " + detail.lines().findFirst().orElse("")));
+
+    TerminalException describe(RawObject object, Class<?> type) {
+      boolean secret = Trees.text(object.tree(), "kind").equals("Secret");
+      return new TerminalException(
+          "Undecodable",
+          "%s does not fit the class %s%s%s"
+              .formatted(
+                  object,
+                  type.getSimpleName(),
+                  path.isEmpty() ? "" : " at " + path.substring(1),
+                  secret ? "" : ": " + detail.lines().findFirst().orElse("")));
+    }
   }
 }

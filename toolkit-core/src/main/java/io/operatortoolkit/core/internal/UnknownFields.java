@@ -1,9 +1,5 @@
-package io.operatortoolkit.webhook;
+package io.operatortoolkit.core.internal;
 
-import io.operatortoolkit.core.TerminalException;
-import io.operatortoolkit.core.internal.Codec;
-import io.operatortoolkit.core.internal.RawObject;
-import io.operatortoolkit.core.internal.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,45 +8,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes an object although it has fields that its class does not know, as every object does while
- * the CRD is a release ahead of the operator. fabric8 refuses those unless the class is annotated,
- * and its mapper is not ours to configure. So each field that it names is left out of a copy.
+ * Takes a field that a class does not know out of a JSON tree. Objects have such fields while their
+ * CRD is a release ahead of the operator. fabric8 refuses them unless the class is annotated, and
+ * its mapper is not ours to configure, so all we have is the path in its error message.
  */
-final class LenientDecoder {
-  private static final Pattern UNKNOWN =
-      Pattern.compile(" at (.+?): Unrecognized (property|field)");
-
+final class UnknownFields {
   private static final Pattern INDEX = Pattern.compile("\\[(\\d{1,9})]");
 
-  /** Each costs one more decoding. */
-  private static final int MAX_UNKNOWN_FIELDS = 1000;
-
-  private LenientDecoder() {}
-
-  static <T> T decode(Codec codec, RawObject object, Class<T> type) {
-    RawObject known = object;
-    for (int removed = 0; ; removed++) {
-      try {
-        return codec.decode(known, type);
-      } catch (TerminalException e) {
-        Matcher unknown = UNKNOWN.matcher(String.valueOf(e.getMessage()));
-        if (removed == 0) {
-          known = new RawObject(Trees.copy(object.tree()));
-        }
-        if (removed == MAX_UNKNOWN_FIELDS
-            || !unknown.find()
-            || !remove(known.tree(), "." + unknown.group(1))) {
-          throw e;
-        }
-      }
-    }
-  }
+  private UnknownFields() {}
 
   /**
    * The path comes from a message, in which a key can pose as several steps or as a shorter path. A
    * field that the class does know must never be hidden from validation, so in doubt nothing goes.
    */
-  private static boolean remove(Map<String, Object> tree, String path) {
+  static boolean remove(Map<String, Object> tree, String path) {
     List<Field> found = new ArrayList<>();
     find(tree, path, found);
     if (found.size() != 1 || hasMisleadingKey(found.get(0).parent().get(found.get(0).key()))) {
@@ -83,7 +54,7 @@ final class LenientDecoder {
   }
 
   private static boolean hasMisleadingKey(@Nullable Object tree) {
-    return Trees.list(tree).stream().anyMatch(LenientDecoder::hasMisleadingKey)
+    return Trees.list(tree).stream().anyMatch(UnknownFields::hasMisleadingKey)
         || Trees.map(tree).entrySet().stream()
             .anyMatch(
                 field ->
