@@ -34,6 +34,11 @@
       <artifactId>toolkit-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-webhook</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <scope>test</scope>

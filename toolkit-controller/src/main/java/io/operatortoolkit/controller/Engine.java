@@ -44,12 +44,8 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
   private final List<ControllerRunner<?>> runners = new CopyOnWriteArrayList<>();
   private final List<Thread> timerThreads = new CopyOnWriteArrayList<>();
 
-  /** Guards {@code term} and {@code fenced}; the engine's own lock is held throughout a stop. */
-  private final Object termLock = new Object();
-
   private volatile State state = State.NEW;
   private volatile @Nullable Term term;
-  private boolean fenced;
 
   Engine(
       ApiServer server,
@@ -184,17 +180,15 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
     }
     services.events().flush(LAST_WRITES);
 
-    Term last;
-    synchronized (termLock) {
-      fenced = true;
-      last = term;
+    if (elector != null) {
+      elector.stop();
     }
+    Term last = term;
     if (last != null) {
       last.end();
-    }
-    boolean quiet = last == null || last.awaitWrites(LAST_WRITES);
-    if (elector != null) {
-      elector.stop(quiet);
+      if (last.awaitWrites(LAST_WRITES) && elector != null) {
+        elector.release();
+      }
     }
     services.caches().stop();
     services.events().stop();
@@ -216,13 +210,7 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
 
   @Override
   public void elected(Term newTerm) {
-    synchronized (termLock) {
-      if (fenced) {
-        newTerm.end();
-        return;
-      }
-      term = newTerm;
-    }
+    term = newTerm;
     runners.forEach(runner -> runner.elected(newTerm));
   }
 

@@ -90,7 +90,8 @@ public final class Caches {
     return watchers.values().stream()
         .filter(watcher -> !watcher.isIdle())
         .map(Watcher::store)
-        .filter(store -> store.selection().type().equals(ref.type()));
+        .filter(store -> store.selection().type().equals(ref.type()))
+        .filter(store -> store.selection().covers(ref.key().namespace()));
   }
 
   /** What the watches are waiting for, a line each. */

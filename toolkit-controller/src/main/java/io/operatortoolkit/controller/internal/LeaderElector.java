@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class LeaderElector {
   private static final Logger log = LoggerFactory.getLogger(LeaderElector.class);
+  private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(2);
 
   /** Called on the elector's thread, so none of these may block. */
   public interface Listener {
@@ -42,7 +43,6 @@ public final class LeaderElector {
   private @Nullable Thread thread;
   private @Nullable Term term;
   private String followed = "";
-  private volatile boolean everLed;
 
   public LeaderElector(
       ApiServer server,
@@ -73,18 +73,22 @@ public final class LeaderElector {
     return problems.of(this);
   }
 
-  /** Stops renewing. Release the lease only if no write of the last term can still land. */
-  public void stop(boolean release) {
-    if (thread == null) {
+  /** Stops renewing and competing. */
+  public void stop() {
+    if (thread != null) {
+      Threads.stop(List.of(thread));
+    }
+  }
+
+  /** Call this after {@link #stop}, and only if no write of the last term can still land. */
+  public void release() {
+    if (thread == null || thread.isAlive()) {
       return;
     }
-    Threads.stop(List.of(thread));
-    if (release && everLed && !thread.isAlive()) {
-      try {
-        lock.release(server.within(timing.leaseRetry()));
-      } catch (ApiException e) {
-        log.warn("{}. The next leader has to wait until it expires", e.getMessage());
-      }
+    try {
+      lock.release(server.within(Backoff.shorter(timing.renewDeadline(), RELEASE_TIMEOUT)));
+    } catch (ApiException e) {
+      log.warn("{}. The next leader has to wait until it expires", e.getMessage());
     }
   }
 
@@ -121,7 +125,6 @@ public final class LeaderElector {
       depose("it was not renewed in time");
       log.info("Leading: acquired {}", lock);
       followed = "";
-      everLed = true;
       term = Term.until(deadline);
       listener.elected(term);
     }

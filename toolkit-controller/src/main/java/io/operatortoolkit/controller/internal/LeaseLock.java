@@ -1,5 +1,6 @@
 package io.operatortoolkit.controller.internal;
 
+import io.operatortoolkit.core.internal.ApiException;
 import io.operatortoolkit.core.internal.ApiResource;
 import io.operatortoolkit.core.internal.ApiServer;
 import io.operatortoolkit.core.internal.ObjectRef;
@@ -89,7 +90,18 @@ final class LeaseLock {
 
   /** Lets the next replica take the lease at once, if it is ours. */
   void release(ApiServer server) {
-    RawObject lease = held == null ? server.get(ref) : held;
+    try {
+      release(server, held == null ? server.get(ref) : held);
+    } catch (ApiException e) {
+      if (e.getCode() != 409) {
+        throw e;
+      }
+      // A renewal that the stop interrupted has landed after all.
+      release(server, server.get(ref));
+    }
+  }
+
+  private void release(ApiServer server, @Nullable RawObject lease) {
     if (lease != null && Trees.text(lease.tree(), "spec", "holderIdentity").equals(identity)) {
       Map<String, Object> object = Trees.copy(lease.tree());
       Trees.child(object, "spec").putAll(Map.of("holderIdentity", "", "leaseDurationSeconds", 1));

@@ -107,17 +107,18 @@ public final class Store {
         .toList();
   }
 
-  /** Takes the reply to a write of this process. */
+  /**
+   * Takes the reply to a write of this process. One that is not selected counts too, since the
+   * watch may yet bring an older version that was.
+   */
   void wrote(RawObject reply) {
     long version = CachedObject.versionOf(reply.resourceVersion());
     CachedObject object = selection.matches(reply) ? pack(reply) : null;
     synchronized (this) {
       Ahead known = ahead.get(reply.key());
-      boolean news =
-          version > watchedVersion
-              && (known == null
-                  || (version > known.version() && !reply.uid().equals(known.goneUid())));
-      if (news && (object != null || get(reply.key()) != null)) {
+      if (version > watchedVersion
+          && (known == null
+              || (version > known.version() && !reply.uid().equals(known.goneUid())))) {
         ahead.put(reply.key(), new Ahead(object, version, null, listsBegun));
       }
     }
@@ -126,8 +127,11 @@ public final class Store {
   /** Takes the news that the object with this UID, last seen in this version, is gone. */
   synchronized void vanished(ObjectKey key, String uid, long version) {
     CachedObject visible = get(key);
-    if (visible != null && (visible.uid().equals(uid) || visible.version() < version)) {
+    Ahead known = ahead.get(key);
+    if (visible != null && visible.uid().equals(uid)) {
       ahead.put(key, new Ahead(null, Math.max(version, visible.version()), uid, listsBegun));
+    } else if (version > watchedVersion && (known == null || version >= known.version())) {
+      ahead.put(key, new Ahead(null, version, uid, listsBegun));
     }
   }
 

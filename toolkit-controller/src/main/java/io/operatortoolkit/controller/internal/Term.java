@@ -1,5 +1,6 @@
 package io.operatortoolkit.controller.internal;
 
+import io.operatortoolkit.core.internal.ApiException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
@@ -12,10 +13,14 @@ import org.jspecify.annotations.Nullable;
  * resumes: a reconcile that outlived it stays fenced off when this replica leads again.
  */
 public final class Term {
+  /** How long the API server goes on with a request. */
+  private static final Duration SERVER_TIMEOUT = Duration.ofMinutes(1);
+
   private final boolean expires;
   private long deadline;
   private boolean ended;
   private int writes;
+  private long unansweredAt = System.nanoTime() - SERVER_TIMEOUT.toNanos();
 
   private Term(boolean expires, long deadline) {
     this.expires = expires;
@@ -67,6 +72,13 @@ public final class Term {
     }
     try {
       return request.get();
+    } catch (ApiException e) {
+      if (e.getCode() == 0) {
+        synchronized (this) {
+          unansweredAt = System.nanoTime();
+        }
+      }
+      throw e;
     } finally {
       synchronized (this) {
         writes--;
@@ -75,7 +87,10 @@ public final class Term {
     }
   }
 
-  /** Waits for the writes that are under way, and says whether they have all returned. */
+  /**
+   * Waits for the writes that are under way, and says whether none can still land. One that we gave
+   * up on may.
+   */
   public synchronized boolean awaitWrites(Duration limit) {
     long end = System.nanoTime() + limit.toNanos();
     try {
@@ -85,6 +100,6 @@ public final class Term {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    return writes == 0;
+    return writes == 0 && System.nanoTime() - unansweredAt >= SERVER_TIMEOUT.toNanos();
   }
 }
