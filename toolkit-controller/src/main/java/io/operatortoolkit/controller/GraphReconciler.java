@@ -1,0 +1,133 @@
+package io.operatortoolkit.controller;
+
+import static java.util.stream.Collectors.joining;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.controller.internal.Cause;
+import io.operatortoolkit.controller.internal.WorkQueue.Lane;
+import io.operatortoolkit.core.NotOursException;
+import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.core.internal.Trees;
+import io.operatortoolkit.dag.GraphOutcome;
+import io.operatortoolkit.dag.OperandGraph;
+import io.operatortoolkit.dag.OperandOutcome;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Runs an operand graph in a reconcile, and turns its outcome into a result and events. */
+record GraphReconciler<T extends HasMetadata>(
+    OperandGraph<ReconcileContext<T>> graph, int threads) {
+
+  private interface Pass<C> {
+    GraphOutcome over(OperandGraph<C> graph, C context) throws InterruptedException;
+  }
+
+  private record Fault(String operand, Throwable error, Failure kind) {
+    String describe() {
+      return operand + " failed: " + Failure.describe(error);
+    }
+  }
+
+  Result bringUp(T object, ReconcileContext<T> context) throws Exception {
+    return judge(execute(OperandGraph::run, context), (Reconciliation<T>) context);
+  }
+
+  Result takeDown(T object, ReconcileContext<T> context) throws Exception {
+    return judge(execute(OperandGraph::cleanUp, context), (Reconciliation<T>) context);
+  }
+
+  private GraphOutcome execute(Pass<ReconcileContext<T>> pass, ReconcileContext<T> context)
+      throws InterruptedException {
+    if (threads == 1) {
+      return pass.over(graph, context);
+    }
+    String name = Thread.currentThread().getName() + "-operand";
+    ExecutorService pool =
+        Executors.newFixedThreadPool(
+            threads,
+            task -> {
+              Thread thread = new Thread(task, name);
+              thread.setDaemon(true);
+              return thread;
+            });
+    try {
+      return pass.over(graph.parallel(pool), context);
+    } finally {
+      pool.shutdown();
+    }
+  }
+
+  private Result judge(GraphOutcome outcome, Reconciliation<T> run) throws Exception {
+    if (outcome.isSuspended()) {
+      return LifeCycle.suspend(run);
+    }
+    if (!outcome.errors().isEmpty()) {
+      // A failure holds back only its dependents: the other operands still get their next run.
+      outcome
+          .comeBackAfter()
+          .ifPresent(
+              delay ->
+                  run.runner.queue.schedule(run.key, Lane.BACKLOG, Cause.of("requeue"), delay));
+      throw combine(outcome, run);
+    }
+    announce(outcome, run);
+    Result result = outcome.isDone() ? Result.done() : Result.waiting(outcome.summary());
+    return outcome.comeBackAfter().map(result::requeueAfter).orElse(result);
+  }
+
+  /** Only what the stored status does not say yet, so that a restart writes nothing. */
+  private void announce(GraphOutcome outcome, Reconciliation<T> run) {
+    if (run.hasSetReady()) {
+      return;
+    }
+    Map<String, Object> ready = LifeCycle.condition(run.current(), StatusDraft.READY);
+    if (outcome.isDone()) {
+      if (!Trees.text(ready, "status").equals("True") && !run.object().isMarkedForDeletion()) {
+        run.event("OperandsReady", outcome.summary());
+      }
+    } else if (!Trees.text(ready, "message").equals(run.secrets.redact(outcome.summary()))) {
+      outcome.operands().stream()
+          .filter(operand -> !operand.isDone() && operand.state() != OperandOutcome.State.BLOCKED)
+          .forEach(operand -> run.event("OperandPending", operand.summary()));
+    }
+  }
+
+  /** One exception that the engine treats as it would the most pressing of them. */
+  private RuntimeException combine(GraphOutcome outcome, Reconciliation<T> run) {
+    List<Fault> faults =
+        outcome.operands().stream()
+            .flatMap(
+                operand ->
+                    operand.error().stream()
+                        .map(error -> new Fault(operand.name(), error, Failure.of(error, run))))
+            .toList();
+    Set<Failure> kinds = EnumSet.copyOf(faults.stream().map(Fault::kind).toList());
+    List<Fault> reported = faults.stream().filter(fault -> fault.kind().isReported()).toList();
+    if (kinds.contains(Failure.OBSOLETE) || reported.isEmpty()) {
+      Throwable quiet =
+          faults.stream()
+              .min(
+                  Comparator.comparing((Fault fault) -> fault.kind() != Failure.OBSOLETE)
+                      .thenComparing(fault -> fault.kind() != Failure.OUTAGE))
+              .orElseThrow()
+              .error();
+      return quiet instanceof RuntimeException e ? e : new IllegalStateException(quiet);
+    }
+    String message = reported.stream().map(Fault::describe).collect(joining("; "));
+    RuntimeException all;
+    if (kinds.equals(EnumSet.of(Failure.TERMINAL))) {
+      all = new TerminalException(Failure.reason(reported.get(0).error()), message);
+    } else if (kinds.contains(Failure.NOT_OURS) && !kinds.contains(Failure.ERROR)) {
+      all = new NotOursException(message);
+    } else {
+      all = new IllegalStateException(message);
+    }
+    faults.forEach(fault -> all.addSuppressed(fault.error()));
+    return all;
+  }
+}

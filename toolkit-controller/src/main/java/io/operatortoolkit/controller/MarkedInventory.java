@@ -1,0 +1,141 @@
+package io.operatortoolkit.controller;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.NotOursException;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.core.internal.Text;
+import io.operatortoolkit.core.internal.TypeId;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+
+/**
+ * Knows our entries from their marks, which look like {@code
+ * production/Dashboard.example.com/shop/sales}. They are stored outside, so the format can never
+ * change. A mark holds no UID: a restored object has a new one, and must find its entry again.
+ */
+final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
+  private static final Duration WHILE_DELETING = Duration.ofSeconds(5);
+  private static final int MAX_QUOTED_BYTES = 512;
+
+  private final String installation;
+  private final ExternalSync.MarkedSystem<T> system;
+  private final Set<String> busy = new HashSet<>();
+
+  MarkedInventory(String installation, ExternalSync.MarkedSystem<T> system) {
+    this.installation = Text.requireDnsLabel("The installation id", installation);
+    this.system = system;
+  }
+
+  @Override
+  public Result ensure(Reconciliation<T> run) throws Exception {
+    String id = system.idOf(run.object());
+    String mark = markFor(run);
+    return alone(
+        id,
+        () -> {
+          Optional<String> found = system.markOf(id, run);
+          if (found.isPresent() && !found.get().equals(mark)) {
+            throw new NotOursException(
+                ("The external entry \"%s\" already exists and %s, so it is left alone: delete it,"
+                        + " use another name, or give it the mark \"%s\"")
+                    .formatted(id, describe(found.get(), run), mark));
+          }
+          run.term.check();
+          return system.ensure(run.object(), mark, run);
+        });
+  }
+
+  @Override
+  public Result delete(Reconciliation<T> run) throws Exception {
+    String id;
+    try {
+      id = system.idOf(run.object());
+    } catch (TerminalException invalid) {
+      // If an earlier, valid version had an entry, a sweep finds it by its mark.
+      return Result.done();
+    }
+    return collect(id, run) && alone(id, () -> isOurs(id, run))
+        ? Result.waiting("The external entry \"" + id + "\" is being deleted")
+            .requeueAfter(WHILE_DELETING)
+        : Result.done();
+  }
+
+  @Override
+  public Map<String, ObjectKey> list(Reconciliation<T> run) throws Exception {
+    Map<String, ObjectKey> owners = new HashMap<>();
+    system
+        .list(run)
+        .forEach((id, mark) -> ownerOf(mark, run).ifPresent(owner -> owners.put(id, owner)));
+    return owners;
+  }
+
+  @Override
+  public boolean collect(String id, Reconciliation<T> run) throws Exception {
+    return alone(
+        id,
+        () -> {
+          if (!isOurs(id, run)) {
+            return false;
+          }
+          run.term.check();
+          system.delete(id, run);
+          return true;
+        });
+  }
+
+  private boolean isOurs(String id, Reconciliation<T> run) throws Exception {
+    return system.markOf(id, run).equals(Optional.of(markFor(run)));
+  }
+
+  private String prefix(Reconciliation<T> run) {
+    TypeId type = run.runner.type;
+    return installation + "/" + type + (type.group().isEmpty() ? "" : "." + type.group()) + "/";
+  }
+
+  private String markFor(Reconciliation<T> run) {
+    return prefix(run) + run.key;
+  }
+
+  private Optional<ObjectKey> ownerOf(String mark, Reconciliation<T> run) {
+    String prefix = prefix(run);
+    if (mark == null || !mark.startsWith(prefix)) {
+      return Optional.empty();
+    }
+    String key = mark.substring(prefix.length());
+    int slash = key.indexOf('/');
+    return Optional.of(
+        new ObjectKey(key.substring(0, Math.max(0, slash)), key.substring(slash + 1)));
+  }
+
+  private String describe(String mark, Reconciliation<T> run) {
+    return ownerOf(mark, run)
+        .map(owner -> "belongs to " + run.runner.type + " " + owner)
+        .orElse(
+            mark.isEmpty()
+                ? "has no mark"
+                : "has the mark \"" + Text.cut(mark, MAX_QUOTED_BYTES) + "\"");
+  }
+
+  /** Two objects that want one entry are on different workers, and must not both find it free. */
+  private <R> R alone(String id, Callable<R> work) throws Exception {
+    synchronized (busy) {
+      while (!busy.add(id)) {
+        busy.wait();
+      }
+    }
+    try {
+      return work.call();
+    } finally {
+      synchronized (busy) {
+        busy.remove(id);
+        busy.notifyAll();
+      }
+    }
+  }
+}
