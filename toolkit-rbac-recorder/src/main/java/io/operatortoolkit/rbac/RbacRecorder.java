@@ -1,6 +1,7 @@
 package io.operatortoolkit.rbac;
 
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.http.Interceptor;
@@ -50,6 +51,18 @@ public final class RbacRecorder {
   public Interceptor interceptor(Config operator, KubernetesClient admin) {
     return new RecordingInterceptor(
         this, Objects.requireNonNull(operator, "operator"), Objects.requireNonNull(admin, "admin"));
+  }
+
+  /**
+   * Starts a proxy for an operator that runs in another process, with the parameters of {@link
+   * #client}. The operator acts as the user in {@code operator}. The caller closes the proxy.
+   */
+  public RecordingProxy proxy(Config operator, KubernetesClient admin) {
+    // Retries and the user agent, which names the default field manager, are left to the operator.
+    Config passive =
+        new ConfigBuilder(operator).withRequestRetryBackoffLimit(0).withHttp2Disable(true).build();
+    passive.setUserAgent("");
+    return new RecordingProxy(client(passive, admin));
   }
 
   /**
