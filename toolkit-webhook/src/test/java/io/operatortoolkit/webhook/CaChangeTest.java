@@ -6,13 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.http.BasicBuilder;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.Interceptor;
 import io.operatortoolkit.testkit.Account;
-import io.operatortoolkit.testkit.ControlPlane;
 import io.operatortoolkit.testkit.ControlPlaneExtension;
+import io.operatortoolkit.testkit.Fault;
+import io.operatortoolkit.testkit.FaultProxy;
 import io.operatortoolkit.testkit.TestNamespace;
 import io.operatortoolkit.webhook.Installation.Replica;
 import java.io.IOException;
@@ -25,7 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -61,11 +57,15 @@ class CaChangeTest {
   }
 
   @Test
-  void noCreateFailsThroughSeveralRotationsOfTwoReplicas() throws IOException {
+  void noCreateFailsThroughSeveralRotationsThoughOneReplicasWatchesLag(TestNamespace namespace)
+      throws IOException {
+    FaultProxy proxy = namespace.newProxy();
+    proxy.on("watch").delayEvents(MINUTE);
+    KubernetesClient lagging = proxy.client(installation.account("lagging"));
     var certificates =
         installation.certificates().lifetimes(Duration.ofSeconds(24), Duration.ofSeconds(16));
     Replica one = installation.start(certificates.start(admin));
-    Replica two = installation.start(certificates.start(admin));
+    Replica two = installation.start(certificates.start(lagging));
     startTraffic(one.ready().server(), two.ready().server());
 
     // The API server keeps its connections, so new ones are tried here too.
@@ -135,7 +135,8 @@ class CaChangeTest {
   }
 
   @Test
-  void aReplicaWhoseWriteIsDelayedCannotPutAnOlderBundleBack(ControlPlane plane) throws Exception {
+  void aReplicaWhoseWriteIsDelayedCannotPutAnOlderBundleBack(TestNamespace namespace)
+      throws Exception {
     CertificateKeeper prompt = keeper(admin);
     pass(prompt);
     installation
@@ -145,32 +146,17 @@ class CaChangeTest {
               configuration.getWebhooks().get(0).getClientConfig().setCaBundle(null);
               return configuration;
             });
-    var aboutToWrite = new CountDownLatch(1);
-    var release = new CompletableFuture<Void>();
-    Interceptor delay =
-        new Interceptor() {
-          @Override
-          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-            if (request.method().equals("PATCH")) {
-              aboutToWrite.countDown();
-              release.join();
-            }
-          }
-        };
+    FaultProxy proxy = namespace.newProxy();
+    Fault held = proxy.on("patch").hold();
+    var latePass =
+        CompletableFuture.supplyAsync(keeper(proxy.client(installation.account("late")))::pass);
 
-    try (KubernetesClient delayed =
-        new KubernetesClientBuilder()
-            .withConfig(plane.config())
-            .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("delay", delay))
-            .build()) {
-      var latePass = CompletableFuture.supplyAsync(keeper(delayed)::pass);
-      aboutToWrite.await();
-      clock.advance(MINUTE.multipliedBy(15));
-      pass(prompt);
-      release.complete(null);
-      assertThat(latePass.get()).isNotEmpty().allMatch(CertificateTrouble::isRace);
-    }
+    held.awaitHit();
+    clock.advance(MINUTE.multipliedBy(15));
+    pass(prompt);
+    held.lift();
 
+    assertThat(latePass.get()).isNotEmpty().allMatch(CertificateTrouble::isRace);
     assertThat(installation.bundle()).hasSize(2);
   }
 

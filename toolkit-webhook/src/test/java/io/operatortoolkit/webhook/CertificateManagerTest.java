@@ -17,7 +17,10 @@ import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.testkit.Account;
 import io.operatortoolkit.testkit.ControlPlaneExtension;
+import io.operatortoolkit.testkit.Fault;
+import io.operatortoolkit.testkit.FaultProxy;
 import io.operatortoolkit.testkit.TestNamespace;
+import io.operatortoolkit.testkit.ThreadLeakCheck;
 import io.operatortoolkit.webhook.Installation.Replica;
 import io.operatortoolkit.webhook.internal.Issuer;
 import io.operatortoolkit.webhook.internal.KeyedCertificate;
@@ -41,7 +44,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@ExtendWith(ControlPlaneExtension.class)
+@ExtendWith({ThreadLeakCheck.class, ControlPlaneExtension.class})
 class CertificateManagerTest {
   private final Installation installation;
   private final KubernetesClient admin;
@@ -52,13 +55,8 @@ class CertificateManagerTest {
   }
 
   @AfterEach
-  void noThreadIsLeft() {
+  void stop() {
     installation.close();
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(Thread.getAllStackTraces().keySet())
-                    .noneMatch(thread -> thread.getName().startsWith("webhook")));
   }
 
   @Test
@@ -216,6 +214,28 @@ class CertificateManagerTest {
         .withApiGroups(group)
         .withResourceNames(name)
         .withVerbs("get", "list", "watch", write);
+  }
+
+  @Test
+  void anOutageLeavesAReplicaReadyAndWhatHappenedMeanwhileIsRepaired(TestNamespace namespace) {
+    installation.configure(stamping());
+    FaultProxy proxy = namespace.newProxy();
+    KubernetesClient client = proxy.client(installation.account("operator"));
+    Fault lostReply = proxy.on("create", "secrets").times(1).loseReply();
+    Replica replica = installation.start(installation.certificates().start(client)).ready();
+    installation.routeTo(replica.server());
+    assertThat(lostReply.hits()).isEqualTo(1);
+
+    Fault outage = proxy.on("*").answer(503);
+    proxy.cutConnections();
+    installation.secret().delete();
+    outage.awaitHits(10);
+    assertThat(replica.server().whyNotReady()).isEmpty();
+    installation.admit();
+    outage.lift();
+
+    await().untilAsserted(() -> assertThat(stored().trusted()).isEqualTo(installation.bundle()));
+    assertThat(installation.bundle()).hasSize(1);
   }
 
   @Test

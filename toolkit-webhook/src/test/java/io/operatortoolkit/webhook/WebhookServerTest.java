@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.operatortoolkit.testkit.ThreadLeakCheck;
 import io.operatortoolkit.webhook.internal.Issuer;
 import io.operatortoolkit.webhook.internal.KeyedCertificate;
 import io.operatortoolkit.webhook.internal.Pem;
@@ -23,15 +24,19 @@ import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(ThreadLeakCheck.class)
 class WebhookServerTest {
   private static final String PATH = "/mutate--v1-configmap";
   private static final String REVIEW =
@@ -43,7 +48,9 @@ class WebhookServerTest {
   private final TestClock clock = new TestClock();
   private final KeyedCertificate ca = Issuer.newCa(clock.instant(), Duration.ofDays(9));
   private final List<X509Certificate> trusted = List.of(ca.certificate());
-  private final HttpClient http = HttpClient.newBuilder().sslContext(Tls.trusting(trusted)).build();
+  private final ExecutorService clientThreads = Executors.newCachedThreadPool();
+  private final HttpClient http =
+      HttpClient.newBuilder().sslContext(Tls.trusting(trusted)).executor(clientThreads).build();
   @TempDir Path directory;
   private KeyedCertificate first;
   private WebhookServer server;
@@ -56,15 +63,11 @@ class WebhookServerTest {
   }
 
   @AfterEach
-  void noThreadIsLeft() {
+  void stop() {
     if (server != null) {
       server.close();
     }
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(Thread.getAllStackTraces().keySet())
-                    .noneMatch(thread -> thread.getName().startsWith("webhooks")));
+    clientThreads.shutdown();
   }
 
   @ParameterizedTest
