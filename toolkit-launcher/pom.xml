@@ -18,6 +18,10 @@
       <artifactId>toolkit-controller</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-webhook</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
     </dependency>
@@ -54,6 +58,7 @@
             <bannedDependencies>
               <includes combine.children="append">
                 <include>io.operatortoolkit:toolkit-controller</include>
+                <include>io.operatortoolkit:toolkit-webhook</include>
               </includes>
             </bannedDependencies>
           </rules>

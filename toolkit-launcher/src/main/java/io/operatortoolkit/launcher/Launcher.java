@@ -2,10 +2,15 @@ package io.operatortoolkit.launcher;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.webhook.CertificateManager;
+import io.operatortoolkit.webhook.Webhooks;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +34,8 @@ public final class Launcher {
   private String lease;
   private Consumer<Operator.Builder> adjustments = unchanged -> {};
   private Supplier<String> fallbackToken = () -> "";
+  private @Nullable Function<Operator, Webhooks> webhooks;
+  private @Nullable Function<Operator, CertificateManager.Builder> webhookCertificates;
 
   private Launcher(String name) {
     this.builder = Operator.named(name);
@@ -100,6 +107,29 @@ public final class Launcher {
   }
 
   /**
+   * Serves webhooks on every replica, from before the set-up function runs until the controllers
+   * have stopped. {@code /readyz/webhook} passes once they can be called.
+   *
+   * <p>Without {@code --webhook-cert-path}, certificates are managed for the Service of the
+   * webhooks' name in the operator's own namespace.
+   *
+   * @param webhooks called once the flags have been read. The operator gives it a client.
+   */
+  public Launcher webhooks(Function<Operator, Webhooks> webhooks) {
+    this.webhooks = webhooks;
+    return this;
+  }
+
+  /**
+   * Gives the certificate manager's settings, for when the Service, the Secret or the
+   * configurations are not named after the webhooks. {@code --webhook-cert-path} still wins.
+   */
+  public Launcher webhookCertificates(Function<Operator, CertificateManager.Builder> settings) {
+    this.webhookCertificates = settings;
+    return this;
+  }
+
+  /**
    * Runs the operator, and ends the JVM: with status 0 after {@code --help} or a signal, 2 for a
    * bad flag or value, and 1 if it cannot start. No trouble with the API server ends it.
    *
@@ -137,7 +167,14 @@ public final class Launcher {
         log().info("This build serves no metrics, so --metrics-bind-address has no effect");
       }
       log().info("Using the API server at {}", client.getMasterUrl());
+      // First, since whatever the set-up, the caches and the lease ask for may need a webhook.
+      Optional<WebhookService> served =
+          Optional.ofNullable(webhooks)
+              .flatMap(
+                  source -> WebhookService.start(operator, flags, source, webhookCertificates));
       setUp.accept(operator);
+      // Last, so that it is drained before the set-up's resources are closed.
+      served.ifPresent(operator::closing);
       operator.start();
       String signal = signals.await();
       log().info("Stopping on {}", signal);
