@@ -1,8 +1,11 @@
 package io.operatortoolkit.core.internal;
 
 import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import io.fabric8.kubernetes.api.model.StatusDetailsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
@@ -12,11 +15,11 @@ public class ApiException extends KubernetesClientException {
 
   private final String reason;
   private final String objectName;
-  private final boolean namesField;
+  private final transient List<StatusCause> causes;
   private final Duration retryAfter;
 
   ApiException(String message, int code, String reason) {
-    this(message, code, reason, "", false, Duration.ZERO);
+    this(message, code, reason, "", List.of(), Duration.ZERO);
   }
 
   private ApiException(
@@ -24,12 +27,12 @@ public class ApiException extends KubernetesClientException {
       int code,
       String reason,
       String objectName,
-      boolean namesField,
+      List<StatusCause> causes,
       Duration retryAfter) {
-    super(message, code, status(message, code, reason));
+    super(message, code, status(message, code, reason, causes));
     this.reason = reason;
     this.objectName = objectName;
-    this.namesField = namesField;
+    this.causes = causes;
     this.retryAfter = retryAfter;
   }
 
@@ -48,7 +51,13 @@ public class ApiException extends KubernetesClientException {
         Trees.text(status, "reason"),
         Trees.text(status, "details", "name"),
         Trees.list(status, "details", "causes").stream()
-            .anyMatch(cause -> !Trees.text(cause, "field").isEmpty()),
+            .map(
+                cause ->
+                    new StatusCause(
+                        Trees.text(cause, "field"),
+                        Trees.text(cause, "message"),
+                        Trees.text(cause, "reason")))
+            .toList(),
         Duration.ofSeconds(
             Math.max(retryAfterSeconds, Trees.number(status, "details", "retryAfterSeconds"))));
   }
@@ -77,7 +86,7 @@ public class ApiException extends KubernetesClientException {
 
   /** Whether a field failed validation. An admission policy's denial is a 422 as well. */
   boolean saysInvalid() {
-    return getCode() == 422 && namesField;
+    return getCode() == 422 && causes.stream().anyMatch(cause -> !cause.getField().isEmpty());
   }
 
   ApiException withMessage(UnaryOperator<String> change) {
@@ -86,12 +95,18 @@ public class ApiException extends KubernetesClientException {
         getCode(),
         reason,
         objectName,
-        namesField,
+        causes.stream()
+            .map(
+                cause ->
+                    new StatusCause(
+                        cause.getField(), change.apply(cause.getMessage()), cause.getReason()))
+            .toList(),
         retryAfter);
   }
 
-  private static Status status(String message, int code, String reason) {
+  private static Status status(String message, int code, String reason, List<StatusCause> causes) {
     Status status = new Status();
+    status.setDetails(new StatusDetailsBuilder().withCauses(causes).build());
     status.setMessage(message);
     status.setCode(code);
     status.setReason(reason);
