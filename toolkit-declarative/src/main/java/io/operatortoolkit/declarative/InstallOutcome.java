@@ -1,0 +1,90 @@
+package io.operatortoolkit.declarative;
+
+import io.operatortoolkit.core.Readiness;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one {@link Installation#apply} found and did. Objects are named like {@code Deployment
+ * shop/web}.
+ */
+public final class InstallOutcome {
+  private final Map<String, Readiness> objects;
+  private final boolean changed;
+  private final List<String> pruned;
+  private final Map<String, String> spared;
+
+  InstallOutcome(
+      Map<String, Readiness> objects,
+      boolean changed,
+      List<String> pruned,
+      Map<String, String> spared) {
+    this.objects = Collections.unmodifiableMap(objects);
+    this.changed = changed;
+    this.pruned = List.copyOf(pruned);
+    this.spared = Collections.unmodifiableMap(spared);
+  }
+
+  /** The readiness of each wanted object, in the order of applying. */
+  public Map<String, Readiness> objects() {
+    return objects;
+  }
+
+  /**
+   * The readiness of the whole: that of the first object that failed, or else that is not ready.
+   */
+  public Readiness readiness() {
+    List<Map.Entry<String, Readiness>> unready =
+        objects.entrySet().stream().filter(object -> !object.getValue().isReady()).toList();
+    if (unready.isEmpty()) {
+      return new Readiness(
+          Readiness.State.READY, objects.size() + " of " + objects.size() + " objects ready");
+    }
+    Map.Entry<String, Readiness> worst =
+        unready.stream()
+            .filter(object -> object.getValue().state() == Readiness.State.FAILED)
+            .findFirst()
+            .orElse(unready.get(0));
+    return new Readiness(
+        worst.getValue().state() == Readiness.State.FAILED
+            ? Readiness.State.FAILED
+            : Readiness.State.IN_PROGRESS,
+        worst.getKey()
+            + ": "
+            + worst.getValue().message()
+            + (unready.size() > 1 ? " (and " + (unready.size() - 1) + " more not ready)" : ""));
+  }
+
+  /** Whether every wanted object is ready. */
+  public boolean isReady() {
+    return readiness().isReady();
+  }
+
+  /** Why it is ready or not, for people. */
+  public String message() {
+    return readiness().message();
+  }
+
+  /** Whether an object was created, changed or pruned. */
+  public boolean changed() {
+    return changed || !pruned.isEmpty();
+  }
+
+  /** The objects that this run deleted. A finalizer may still hold them. */
+  public List<String> pruned() {
+    return pruned;
+  }
+
+  /** The objects that are no longer wanted but were not deleted, each with the reason. */
+  public Map<String, String> spared() {
+    return spared;
+  }
+
+  @Override
+  public String toString() {
+    return message()
+        + (pruned.isEmpty() ? "" : "; pruned " + pruned)
+        + (spared.isEmpty() ? "" : "; spared " + spared);
+  }
+}

@@ -1,0 +1,170 @@
+package io.operatortoolkit.declarative;
+
+import io.operatortoolkit.core.CarefulClient;
+import io.operatortoolkit.core.Query;
+import io.operatortoolkit.core.internal.Text;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A named set of objects in a cluster that follows a render: what the render has is applied, and
+ * what an earlier one had is pruned. With a client that has an owner, such as a reconcile's
+ * context, each owner has a set of its own.
+ *
+ * <p>This holds only settings, so it is immutable and can be a constant. What was applied is kept
+ * in a ConfigMap, the inventory, which gets each object's name before the object is created. Two
+ * calls for one set must not overlap, which a controller sees to.
+ *
+ * <p>An object is deleted only if a live read shows that it has the UID that was recorded, this
+ * installation's annotation and the controller that it was given, and no {@link #KEEP} annotation.
+ */
+public final class Installation {
+  /**
+   * An object with this annotation set to {@code "true"}, in the tree or in the cluster, is never
+   * pruned, deleted or recreated.
+   */
+  public static final String KEEP = "operatortoolkit.io/keep";
+
+  /** What has to be asked for. */
+  enum Liberty {
+    BEYOND_NAMESPACE,
+    TAKE_OVER,
+    DELETE_NAMESPACES
+  }
+
+  private final String name;
+  private final String namespace;
+  private final Set<Liberty> liberties;
+  private final Set<String> recreated;
+
+  private Installation(
+      String name, String namespace, Set<Liberty> liberties, Set<String> recreated) {
+    this.name = name;
+    this.namespace = namespace;
+    this.liberties = liberties;
+    this.recreated = recreated;
+  }
+
+  /**
+   * An installation with the default settings.
+   *
+   * @param name a DNS label; under a new name, what was applied under the old one is not pruned
+   */
+  public static Installation named(String name) {
+    return new Installation(
+        Text.requireDnsLabel("An installation's name", name), "", Set.of(), Set.of());
+  }
+
+  /**
+   * The namespace for the inventory and for objects that name none. It is needed unless the client
+   * has an owner in a namespace; then that namespace is used instead.
+   */
+  public Installation in(String namespace) {
+    return new Installation(
+        name, Text.requireDnsLabel("An installation's namespace", namespace), liberties, recreated);
+  }
+
+  /**
+   * Allows objects that a namespaced owner cannot own: cluster-scoped ones, and those in other
+   * namespaces. They get no owner reference, so call {@link #delete} from the owner's finalizer.
+   * Until then a finalizer holds the inventory.
+   */
+  public Installation beyondNamespace() {
+    return with(Liberty.BEYOND_NAMESPACE);
+  }
+
+  /** Takes over existing objects of the wanted names, instead of refusing to touch them. */
+  public Installation takingOver() {
+    return with(Liberty.TAKE_OVER);
+  }
+
+  /**
+   * Lets pruning and {@link #delete} remove the Namespaces of this installation, with whatever
+   * others have put into them. One that holds a wanted or kept object still stays.
+   */
+  public Installation deletingNamespaces() {
+    return with(Liberty.DELETE_NAMESPACES);
+  }
+
+  /**
+   * Deletes and creates again an object of these kinds, such as {@code "Job"}, when the server's
+   * only objection to a change is that a field is immutable.
+   */
+  public Installation recreating(String... kinds) {
+    Set<String> added = Set.copyOf(List.of(kinds));
+    if (added.contains("Namespace") || added.contains("CustomResourceDefinition")) {
+      throw new IllegalArgumentException(
+          "A Namespace or a CustomResourceDefinition is never recreated: all that it holds would go with it");
+    }
+    return new Installation(name, namespace, liberties, union(recreated, added));
+  }
+
+  /**
+   * The kinds that applying these manifests writes, with the inventory's: what a controller has to
+   * own. A controller waits for the CRDs of what it owns, so install those beforehand.
+   */
+  public List<Query<?>> kinds(Manifests manifests) {
+    return Stream.<Query<?>>concat(Stream.of(Query.of("v1", "ConfigMap")), manifests.kinds())
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Applies the objects, Namespaces and CRDs first, and then prunes. When nothing has changed,
+   * nothing is written. It waits for no readiness, only for a CRD of its own to be served.
+   *
+   * <p>The first failure is thrown and ends the run; then, as for empty manifests, nothing is
+   * pruned.
+   *
+   * @throws TerminalException if an object is invalid, changes an immutable field, or is out of its
+   *     owner's reach
+   * @throws NotOursException if someone else has an object of a wanted name
+   */
+  public InstallOutcome apply(CarefulClient client, Manifests manifests) {
+    return new Rollout(client, this).run(manifests.objects());
+  }
+
+  /**
+   * Deletes all that was applied, in reverse order, and last the inventory. Each kind waits for the
+   * ones before it to be gone, so call this again until it returns true.
+   *
+   * @return whether nothing is left that will be deleted
+   */
+  public boolean delete(CarefulClient client) {
+    Ownership ownership = new Ownership(client, this);
+    return Inventory.find(client, ownership)
+        .map(inventory -> new Removal(client, this, ownership, inventory).removeAll())
+        .orElse(true);
+  }
+
+  @Override
+  public String toString() {
+    return "installation " + name;
+  }
+
+  String name() {
+    return name;
+  }
+
+  String namespace() {
+    return namespace;
+  }
+
+  boolean may(Liberty liberty) {
+    return liberties.contains(liberty);
+  }
+
+  boolean recreates(String kind) {
+    return recreated.contains(kind);
+  }
+
+  private Installation with(Liberty liberty) {
+    return new Installation(name, namespace, union(liberties, Set.of(liberty)), recreated);
+  }
+
+  private static <T> Set<T> union(Set<T> a, Set<T> b) {
+    return Stream.concat(a.stream(), b.stream()).collect(Collectors.toUnmodifiableSet());
+  }
+}

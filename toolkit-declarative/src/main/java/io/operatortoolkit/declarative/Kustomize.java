@@ -1,0 +1,178 @@
+package io.operatortoolkit.declarative;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.declarative.internal.model.FieldConfig.Section;
+import io.operatortoolkit.declarative.internal.model.Selector;
+import io.operatortoolkit.declarative.internal.patch.Regex;
+import io.operatortoolkit.declarative.internal.steps.AffixStep;
+import io.operatortoolkit.declarative.internal.steps.FieldChoice;
+import io.operatortoolkit.declarative.internal.steps.ImageStep;
+import io.operatortoolkit.declarative.internal.steps.NamespaceStep;
+import io.operatortoolkit.declarative.internal.steps.PairsStep;
+import io.operatortoolkit.declarative.internal.steps.Step;
+import io.operatortoolkit.declarative.internal.tree.ClasspathTree;
+import io.operatortoolkit.declarative.internal.tree.DiskTree;
+import io.operatortoolkit.declarative.internal.tree.MemoryTree;
+import io.operatortoolkit.declarative.internal.tree.Stage;
+import io.operatortoolkit.declarative.internal.tree.Tree;
+import io.operatortoolkit.declarative.internal.yaml.Fields;
+import io.operatortoolkit.declarative.internal.yaml.Mapping;
+import io.operatortoolkit.declarative.internal.yaml.Position;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+/**
+ * A kustomize tree, read and parsed once. It renders what kustomize 5.8.1 builds, without opening a
+ * connection or running a program.
+ *
+ * <p>Immutable and thread-safe. Each {@code with} method changes the topmost kustomization as
+ * {@code kustomize edit} would, and returns a new tree that shares the parsed files. A fault in the
+ * tree throws {@link KustomizeException}.
+ */
+public final class Kustomize {
+  private final Tree tree;
+
+  private Kustomize(Tree tree) {
+    this.tree = tree;
+  }
+
+  /** What {@code kustomize build} makes of the directory. */
+  public static Manifests build(Path directory) {
+    return fromDirectory(directory).render();
+  }
+
+  /** Loads the kustomization in a directory, and all that it names. */
+  public static Kustomize fromDirectory(Path directory) {
+    return of(() -> Tree.load(new DiskTree(directory.getFileSystem()), directory.toString()));
+  }
+
+  /**
+   * Loads a tree from the class path, which may be inside a jar.
+   *
+   * @param anchor any class that ships with the tree; only its class loader is used
+   * @param directory from the top of the class path, such as {@code "manifests/website"}
+   */
+  public static Kustomize fromClasspath(Class<?> anchor, String directory) {
+    ClassLoader loader =
+        Objects.requireNonNullElseGet(anchor.getClassLoader(), ClassLoader::getSystemClassLoader);
+    return of(() -> Tree.load(new ClasspathTree(loader), directory));
+  }
+
+  /**
+   * Loads a tree from memory.
+   *
+   * @param files the text of each file by its path, such as {@code "base/kustomization.yaml"}
+   * @param directory the one to build; {@code "."} is the top
+   */
+  public static Kustomize fromMemory(Map<String, String> files, String directory) {
+    return of(() -> Tree.load(new MemoryTree(files), directory));
+  }
+
+  /** Sets {@code namespace}. */
+  public Kustomize withNamespace(String namespace) {
+    return of(() -> tree.with(Stage.NAMESPACE, "namespace", NamespaceStep.of(namespace)));
+  }
+
+  /** Sets {@code namePrefix}. */
+  public Kustomize withNamePrefix(String prefix) {
+    return of(
+        () ->
+            tree.with(
+                Stage.PREFIX,
+                "namePrefix",
+                new AffixStep(prefix, "", FieldChoice.of(Section.NAME_PREFIX))));
+  }
+
+  /** Sets {@code nameSuffix}. */
+  public Kustomize withNameSuffix(String suffix) {
+    return of(
+        () ->
+            tree.with(
+                Stage.SUFFIX,
+                "nameSuffix",
+                new AffixStep("", suffix, FieldChoice.of(Section.NAME_SUFFIX))));
+  }
+
+  /**
+   * Sets the kustomization's image entry for a name.
+   *
+   * @param name as the manifests have it, without a tag
+   * @param image such as {@code nginx:1.27}; without a tag or digest, the old one stays
+   */
+  public Kustomize withImage(String name, String image) {
+    return of(() -> tree.with(Stage.IMAGES, name, ImageStep.of(name, image)));
+  }
+
+  /** Adds {@code labels} to objects and their pod templates. Selectors stay as they are. */
+  public Kustomize withLabels(Map<String, String> labels) {
+    return of(
+        () ->
+            tree.with(
+                Stage.LABELS, "", PairsStep.labels(Map.copyOf(labels), List.of(), false, true)));
+  }
+
+  /**
+   * Adds {@code labels} to selectors too, which keeps two copies of a tree apart in one namespace.
+   * A workload's selector cannot change later, so these values must never change.
+   */
+  public Kustomize withSelectorLabels(Map<String, String> labels) {
+    return of(
+        () ->
+            tree.with(
+                Stage.LABELS, "", PairsStep.labels(Map.copyOf(labels), List.of(), true, true)));
+  }
+
+  /** Adds a file or a base to {@code resources}, and reads it now. */
+  public Kustomize withResource(String path) {
+    return of(() -> tree.withResource(path));
+  }
+
+  /** Adds a copy of an object to {@code resources}. */
+  public Kustomize withResource(HasMetadata object) {
+    return of(() -> tree.withResource(Typed.encode(object)));
+  }
+
+  /** Adds a directory to {@code components}, and reads it now. */
+  public Kustomize withComponent(String path) {
+    return of(() -> tree.withComponent(path));
+  }
+
+  /**
+   * Adds a strategic merge patch for the object of the same kind and name. This is the way to patch
+   * in what users wrote: it is never read as YAML.
+   */
+  public Kustomize withPatch(HasMetadata patch) {
+    return of(() -> tree.withPatch(Typed.encode(patch)));
+  }
+
+  /** Adds strategic merge patches in YAML, each for the object that it names. */
+  public Kustomize withPatch(String yaml) {
+    return of(() -> tree.withPatch(yaml, null));
+  }
+
+  /** Adds a strategic merge patch or a JSON patch, in YAML or JSON, for exactly this target. */
+  public Kustomize withPatch(String kind, String name, String patch) {
+    Mapping target =
+        Mapping.ofStrings(Map.of("kind", Regex.quote(kind), "name", Regex.quote(name)));
+    return of(
+        () -> tree.withPatch(patch, new Selector(Fields.strict(target, Position.of("<patch>")))));
+  }
+
+  /**
+   * Builds the tree. The transforms run in order after all kustomizations, but before generated
+   * names get their hashes and references follow names. So a transform that changes a generated
+   * ConfigMap changes its name, and rolls the pods that mount it.
+   */
+  public Manifests render(Transform... transforms) {
+    List<Step> steps = Arrays.stream(transforms).map(Transform::step).toList();
+    return new Manifests(KustomizeException.reporting(() -> tree.render(steps)));
+  }
+
+  private static Kustomize of(Supplier<Tree> tree) {
+    return new Kustomize(KustomizeException.reporting(tree));
+  }
+}

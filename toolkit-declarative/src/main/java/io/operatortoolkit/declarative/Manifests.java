@@ -1,0 +1,79 @@
+package io.operatortoolkit.declarative;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.Query;
+import io.operatortoolkit.declarative.internal.model.Gvk;
+import io.operatortoolkit.declarative.internal.model.ResourceId;
+import io.operatortoolkit.declarative.internal.patch.ApiSchema;
+import io.operatortoolkit.declarative.internal.yaml.Mapping;
+import io.operatortoolkit.declarative.internal.yaml.YamlWriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The objects of one render, in kustomize's order. Immutable: every object handed out is a copy.
+ */
+public final class Manifests {
+  private final List<Mapping> documents;
+
+  Manifests(List<Mapping> documents) {
+    this.documents = documents;
+  }
+
+  /** The objects as YAML documents. This holds the values of any Secrets. */
+  public String toYaml() {
+    return documents.stream()
+        .map(document -> YamlWriter.write(document, true))
+        .collect(Collectors.joining("---\n"));
+  }
+
+  /** All objects, exactly as rendered. */
+  public List<GenericKubernetesResource> objects() {
+    return objects(GenericKubernetesResource.class);
+  }
+
+  /** The objects of one kind and version. */
+  public <T extends HasMetadata> List<T> objects(Class<T> type) {
+    return documentsOf(type).map(document -> Typed.decode(document, type)).toList();
+  }
+
+  /** The first object of this kind that has this name, with its prefix, suffix and hash. */
+  public <T extends HasMetadata> Optional<T> find(Class<T> type, String name) {
+    return documentsOf(type)
+        .filter(document -> document.textAt("metadata", "name").equals(name))
+        .findFirst()
+        .map(document -> Typed.decode(document, type));
+  }
+
+  /** The kinds that occur, each once. */
+  Stream<Query<?>> kinds() {
+    return documents.stream()
+        .<Query<?>>map(document -> Query.of(document.textAt("apiVersion"), document.textAt("kind")))
+        .distinct();
+  }
+
+  /** How many objects there are. */
+  public int size() {
+    return documents.size();
+  }
+
+  /** Names the objects, without their content. */
+  @Override
+  public String toString() {
+    return documents.stream()
+        .map(document -> ResourceId.of(document, ApiSchema.BUILT_IN))
+        .toList()
+        .toString();
+  }
+
+  private Stream<Mapping> documentsOf(Class<? extends HasMetadata> type) {
+    Predicate<Gvk> fits = Typed.fits(type);
+    return documents.stream()
+        .filter(
+            document -> fits.test(Gvk.of(document.textAt("apiVersion"), document.textAt("kind"))));
+  }
+}

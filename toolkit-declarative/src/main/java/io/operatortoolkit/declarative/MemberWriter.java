@@ -1,0 +1,145 @@
+package io.operatortoolkit.declarative;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.operatortoolkit.core.ApplyOption;
+import io.operatortoolkit.core.CarefulClient;
+import io.operatortoolkit.core.NotOursException;
+import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.core.Written;
+import io.operatortoolkit.declarative.Installation.Liberty;
+import io.operatortoolkit.declarative.Member.Tie;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies one object of an installation, and recreates it if that is needed and allowed. */
+record MemberWriter(CarefulClient client, Installation installation, Ownership ownership) {
+  private static final Logger LOG = LoggerFactory.getLogger(Installation.class);
+
+  /** The API server has no reason code for this, only its validators' many phrasings. */
+  private static final Pattern IMMUTABLE =
+      Pattern.compile("immutable|cannot change|may not (be )?change|updates to .* are forbidden");
+
+  /** Creates an object that has no owner, unless it exists. Tells whether it did. */
+  boolean ensureExists(GenericKubernetesResource wanted) {
+    return client.apply(wanted, ApplyOption.NO_OWNER, ApplyOption.CREATE_ONLY).created();
+  }
+
+  /** Empty while an old object of that name is still on its way out. */
+  Optional<Written<GenericKubernetesResource>> write(
+      Member member, GenericKubernetesResource wanted, Inventory inventory) {
+    try {
+      return Optional.of(send(member, wanted));
+    } catch (TerminalException rejection) {
+      String fields = immutableFields(rejection);
+      if (fields.isEmpty()) {
+        throw rejection;
+      }
+      String problem = "Cannot change " + fields + " of " + member + ", which is immutable: ";
+      if (!installation.recreates(member.kind())) {
+        String remedy =
+            member.holdsOthers()
+                ? ""
+                : ", delete the object, or use Installation.recreating(\"" + member.kind() + "\")";
+        throw new TerminalException("Immutable", problem + "undo the change" + remedy, rejection);
+      }
+      boolean gone = Removal.retryingConflicts(() -> makeRoom(member, wanted, inventory, problem));
+      return gone ? Optional.of(send(member, wanted)) : Optional.empty();
+    }
+  }
+
+  private boolean makeRoom(Member member, HasMetadata wanted, Inventory inventory, String problem) {
+    GenericKubernetesResource live = client.getLive(member.query()).orElse(null);
+    if (live != null) {
+      Optional<String> objection =
+          Ownership.isKept(live) || Ownership.isKept(wanted)
+              ? Optional.of("it is annotated to be kept")
+              : ownership.objection(member, live);
+      if (objection.isPresent()) {
+        throw new TerminalException(
+            "Immutable", problem + "it is not recreated, because " + objection.get());
+      }
+    }
+    // The recorded UID would disown the new object, if the process died before recording that.
+    inventory.put(member);
+    inventory.save();
+    if (live == null || live.isMarkedForDeletion()) {
+      return live == null;
+    }
+    LOG.info("Recreating {} of {}, to change an immutable field", member, ownership.mark());
+    return client.deleteIfUnchanged(live);
+  }
+
+  private Written<GenericKubernetesResource> send(Member member, GenericKubernetesResource wanted) {
+    if (installation.may(Liberty.TAKE_OVER)) {
+      return member.tie() == Tie.OWNED
+          ? client.apply(wanted, ApplyOption.TAKE_OVER)
+          : client.apply(wanted, ApplyOption.TAKE_OVER, ApplyOption.NO_OWNER);
+    }
+    return member.tie() == Tie.OWNED ? sendOwned(member, wanted) : sendUnowned(member, wanted);
+  }
+
+  private Written<GenericKubernetesResource> sendOwned(
+      Member member, GenericKubernetesResource wanted) {
+    try {
+      return client.apply(wanted);
+    } catch (NotOursException refusal) {
+      // An object that was kept for a while has our mark, but no owner reference.
+      if (client
+          .getLive(member.query())
+          .filter(live -> ownership.isMarked(live) && Ownership.controller(live).isEmpty())
+          .isEmpty()) {
+        throw refusal;
+      }
+      return client.apply(wanted, ApplyOption.TAKE_OVER);
+    }
+  }
+
+  /** To the client, all of an operator's unowned objects are alike; the mark tells them apart. */
+  private Written<GenericKubernetesResource> sendUnowned(
+      Member member, GenericKubernetesResource wanted) {
+    Written<GenericKubernetesResource> found =
+        client.apply(wanted, ApplyOption.NO_OWNER, ApplyOption.CREATE_ONLY);
+    if (found.created()) {
+      return found;
+    }
+    GenericKubernetesResource existing = found.object();
+    String mark = Ownership.annotation(existing, Ownership.MARK);
+    if (!mark.isEmpty()
+        && !ownership.isMarked(existing)
+        && !ownership.isControlledByOwner(existing)) {
+      throw new NotOursException(
+          member + " is part of " + mark + ", so it is left alone: delete it, or use another name");
+    }
+    return client.apply(wanted, ApplyOption.NO_OWNER);
+  }
+
+  /** The fields that may not change, if that is all the server objects to. */
+  private static String immutableFields(TerminalException rejection) {
+    if (!(rejection.getCause() instanceof KubernetesClientException reply)
+        || reply.getStatus() == null
+        || reply.getStatus().getDetails() == null) {
+      return "";
+    }
+    List<StatusCause> causes = reply.getStatus().getDetails().getCauses();
+    return causes.stream().allMatch(MemberWriter::saysImmutable)
+        ? causes.stream().map(StatusCause::getField).distinct().collect(Collectors.joining(" and "))
+        : "";
+  }
+
+  private static boolean saysImmutable(StatusCause cause) {
+    String message = cause.getMessage();
+    // Other causes quote the value before the explanation, and the value can hold any words.
+    String explanation =
+        cause.getReason().equals("FieldValueForbidden")
+            ? message
+            : message.substring(message.lastIndexOf(": ") + 1);
+    return IMMUTABLE.matcher(explanation).find();
+  }
+}

@@ -1,0 +1,171 @@
+package io.operatortoolkit.declarative;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.declarative.internal.model.FieldConfig;
+import io.operatortoolkit.declarative.internal.model.FieldConfig.Section;
+import io.operatortoolkit.declarative.internal.model.Gvk;
+import io.operatortoolkit.declarative.internal.model.Resource;
+import io.operatortoolkit.declarative.internal.steps.ImageStep;
+import io.operatortoolkit.declarative.internal.steps.NamespaceStep;
+import io.operatortoolkit.declarative.internal.steps.OwnerStep;
+import io.operatortoolkit.declarative.internal.steps.Step;
+import io.operatortoolkit.declarative.internal.tree.Tree;
+import io.operatortoolkit.declarative.internal.yaml.InputException;
+import io.operatortoolkit.declarative.internal.yaml.Scalar;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * A change in code to the objects of a {@link Kustomize#render render}: to all that it can apply
+ * to, or to those {@link #inFile} or {@link #named}. A string stays that string, whatever YAML it
+ * looks like. Immutable.
+ */
+public final class Transform {
+  private final String description;
+  private final BiConsumer<Resource, FieldConfig> change;
+  private final Scope scope;
+  private final boolean narrowed;
+
+  private interface Scope {
+    boolean has(Resource resource, FieldConfig config);
+  }
+
+  private Transform(
+      String description, BiConsumer<Resource, FieldConfig> change, Scope scope, boolean narrowed) {
+    this.description = description;
+    this.change = change;
+    this.scope = scope;
+    this.narrowed = narrowed;
+  }
+
+  private static Transform forAll(String description, BiConsumer<Resource, FieldConfig> change) {
+    return new Transform(description, change, (resource, config) -> true, false);
+  }
+
+  /** Adds to {@code metadata.labels}. For pods and selectors, see {@link Kustomize#withLabels}. */
+  public static Transform labels(Map<String, String> labels) {
+    return pairs("labels", Map.copyOf(labels));
+  }
+
+  /** Adds to {@code metadata.annotations}. */
+  public static Transform annotations(Map<String, String> annotations) {
+    return pairs("annotations", Map.copyOf(annotations));
+  }
+
+  private static Transform pairs(String field, Map<String, String> pairs) {
+    return forAll(
+        field,
+        (resource, config) ->
+            pairs.forEach((key, value) -> resource.metadata().child(field).put(key, value)));
+  }
+
+  /** Sets the replicas of Deployments, StatefulSets and the other kinds that kustomize scales. */
+  public static Transform replicas(int count) {
+    if (count < 0) {
+      throw new IllegalArgumentException("replicas cannot be negative, but is " + count);
+    }
+    Scalar value = Scalar.of(count);
+    return new Transform(
+        "replicas",
+        (resource, config) ->
+            config
+                .get(Section.REPLICAS)
+                .forEach(spec -> spec.visit(resource, value, slot -> slot.set(value))),
+        (resource, config) ->
+            config.get(Section.REPLICAS).stream()
+                .anyMatch(spec -> spec.gvk().selects(resource.id().gvk())),
+        false);
+  }
+
+  /**
+   * Replaces an image in every container that has it.
+   *
+   * @param name as the kustomizations left it, without a tag
+   * @param image such as {@code nginx:1.27}; without a tag or digest, the old one stays
+   */
+  public static Transform image(String name, String image) {
+    return forAll("image", KustomizeException.reporting(() -> ImageStep.of(name, image))::change);
+  }
+
+  /** Moves objects to a namespace, as a kustomization's {@code namespace} does. */
+  public static Transform namespace(String namespace) {
+    if (namespace.isEmpty()) {
+      throw new IllegalArgumentException("the namespace is empty");
+    }
+    return forAll("namespace", NamespaceStep.of(namespace)::move);
+  }
+
+  /**
+   * Makes {@code owner}, as read from the server, the controller of objects. The render fails for
+   * an object that it cannot own: one outside its namespace, or one with another controller. An
+   * installation needs no such transform, since its client adds the reference.
+   */
+  public static Transform ownedBy(HasMetadata owner) {
+    OwnerStep step = new OwnerStep(Typed.encode(owner));
+    return forAll("ownedBy", (resource, config) -> step.own(resource));
+  }
+
+  /**
+   * Runs a function on a typed copy of each object of the class's kind and version, and keeps what
+   * it changed. {@code GenericKubernetesResource} stands for all kinds. If it renames the object,
+   * references follow. Whatever it throws comes out of the render as it is.
+   */
+  public static <T extends HasMetadata> Transform edit(
+      Class<T> type, Consumer<? super T> function) {
+    Predicate<Gvk> fits = Typed.fits(type);
+    return new Transform(
+        "edit of " + type.getSimpleName(),
+        (resource, config) -> {
+          resource.rememberId();
+          resource.setBody(Typed.change(resource.body(), type, function));
+        },
+        (resource, config) -> fits.test(resource.id().gvk()),
+        false);
+  }
+
+  /**
+   * Only for the objects from one file. The render fails if that leaves none.
+   *
+   * @param path from the directory that is built, such as {@code "../base/deployment.yaml"}; a
+   *     generated object comes from its kustomization's file
+   */
+  public Transform inFile(String path) {
+    String file = Tree.normalize(path);
+    return narrow(" in the file " + path, resource -> resource.origin().file().equals(file));
+  }
+
+  /**
+   * Only for the objects with this name, as written in their file or at any later point. The render
+   * fails if that leaves none.
+   */
+  public Transform named(String name) {
+    return narrow(" named " + name, resource -> resource.everWas(id -> id.name().equals(name)));
+  }
+
+  @Override
+  public String toString() {
+    return description;
+  }
+
+  private Transform narrow(String how, Predicate<Resource> test) {
+    return new Transform(
+        description + how,
+        change,
+        (resource, config) -> test.test(resource) && scope.has(resource, config),
+        true);
+  }
+
+  Step step() {
+    return (resources, config) -> {
+      List<Resource> chosen =
+          resources.all().stream().filter(resource -> scope.has(resource, config)).toList();
+      if (narrowed && chosen.isEmpty()) {
+        throw new InputException("no object fits the transform: " + description);
+      }
+      chosen.forEach(resource -> resources.edit(resource, r -> change.accept(r, config)));
+    };
+  }
+}

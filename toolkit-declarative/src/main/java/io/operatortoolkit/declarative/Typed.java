@@ -1,0 +1,58 @@
+package io.operatortoolkit.declarative;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.core.internal.Codec;
+import io.operatortoolkit.core.internal.Json;
+import io.operatortoolkit.core.internal.Trees;
+import io.operatortoolkit.declarative.internal.model.Gvk;
+import io.operatortoolkit.declarative.internal.yaml.InputException;
+import io.operatortoolkit.declarative.internal.yaml.JsonText;
+import io.operatortoolkit.declarative.internal.yaml.Mapping;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Between documents and fabric8's classes. */
+final class Typed {
+  private static final Codec CODEC = new Codec(new KubernetesSerialization());
+
+  private Typed() {}
+
+  static Mapping encode(HasMetadata object) {
+    return JsonText.of(CODEC.encode(object));
+  }
+
+  static <T> T decode(Mapping object, Class<T> type) {
+    return CODEC.decode(JsonText.write(object), type);
+  }
+
+  /** Just what the function changed is changed: fields that the class does not know stay. */
+  static <T> Mapping change(Mapping object, Class<T> type, Consumer<? super T> change) {
+    String json = JsonText.write(object.settle());
+    T typed;
+    try {
+      typed = CODEC.decode(json, type);
+    } catch (TerminalException e) {
+      throw new InputException("" + e.getMessage());
+    }
+    Map<String, Object> before = CODEC.encode(typed);
+    change.accept(typed);
+    return JsonText.of(Trees.rebase(Json.parseObject(json), before, CODEC.encode(typed)));
+  }
+
+  /** Tests for objects of the class's kind and version. A class of no one kind takes them all. */
+  static Predicate<Gvk> fits(Class<? extends HasMetadata> type) {
+    if (HasMetadata.getVersion(type) == null) {
+      if (!type.isAssignableFrom(GenericKubernetesResource.class)) {
+        throw new IllegalArgumentException(
+            type.getName()
+                + " does not say which kind it is: annotate it with @Group and @Version");
+      }
+      return any -> true;
+    }
+    return Gvk.of(HasMetadata.getApiVersion(type), HasMetadata.getKind(type))::equals;
+  }
+}

@@ -1,0 +1,31 @@
+package io.operatortoolkit.declarative.internal.steps;
+
+import io.operatortoolkit.declarative.internal.model.FieldConfig;
+import io.operatortoolkit.declarative.internal.model.Resource;
+import io.operatortoolkit.declarative.internal.model.ResourceSet;
+import io.operatortoolkit.declarative.internal.model.Selector;
+import io.operatortoolkit.declarative.internal.patch.JsonPatch;
+
+/**
+ * Applies a JSON patch to its targets.
+ *
+ * @param legacy whether it comes from {@code patchesJson6902}, where references do not follow a
+ *     change of name
+ */
+public record JsonPatchStep(JsonPatch patch, Selector target, boolean legacy) implements Step {
+  @Override
+  public void apply(ResourceSet resources, FieldConfig config) {
+    for (Resource resource : target.selectForPatch(resources)) {
+      resources.edit(
+          resource,
+          r -> {
+            if (!legacy) {
+              r.rememberId();
+            } else if (!r.formerIds().isEmpty()) {
+              r.metadata().child("annotations");
+            }
+            r.setBody(patch.apply(r.body(), resources.budget()));
+          });
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package io.operatortoolkit.declarative;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.operatortoolkit.controller.Controller;
+import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.controller.ReconcileContext;
+import io.operatortoolkit.controller.Result;
+import io.operatortoolkit.dag.GraphOutcome;
+import io.operatortoolkit.dag.OperandGraph;
+import io.operatortoolkit.dag.Verdict;
+import io.operatortoolkit.testkit.ApiRequest;
+import io.operatortoolkit.testkit.Fault;
+import io.operatortoolkit.testkit.ThreadLeakCheck;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** An installation inside a controller, whose objects are ConfigMaps labelled {@code site}. */
+@ExtendWith(ThreadLeakCheck.class)
+class ControllerTest extends ClusterFixture {
+  static final Kustomize TREE = Kustomize.fromClasspath(ControllerTest.class, "manifests/site");
+  static final Installation SITE = Installation.named("site");
+
+  static Manifests render(ConfigMap site) {
+    String name = site.getMetadata().getName();
+    return TREE.withNamePrefix(name + "-")
+        .withSelectorLabels(Map.of("instance", name))
+        .withImage("server", site.getData().get("image"))
+        .render(Transform.edit(ConfigMap.class, html -> html.setData(site.getData())));
+  }
+
+  static Controller<ConfigMap> plainController() {
+    return Controller.of(ConfigMap.class)
+        .selecting("site")
+        .owns(SITE.kinds(TREE.render()))
+        .reconcile(
+            (site, context) -> {
+              InstallOutcome outcome = SITE.apply(context, render(site));
+              return outcome.isReady() ? Result.done() : Result.waiting(outcome.message());
+            });
+  }
+
+  @Test
+  void aControllerFollowsItsObjectRepairsDriftAndRestartsWithoutARequestForItsObjects() {
+    save("nginx:1", "one");
+    try (Operator operator = start(plainController())) {
+      eventually().until(() -> operator.isReady() && pages().contains("one"));
+      save("nginx:1", "two");
+      eventually().untilAsserted(() -> assertThat(pages()).containsExactly("two"));
+      admin.services().withName("blog-web").delete();
+      eventually().until(() -> admin.services().withName("blog-web").get() != null);
+      String uid = admin.services().withName("blog-web").get().getMetadata().getUid();
+      eventually()
+          .until(
+              () ->
+                  inventories().stream()
+                      .anyMatch(map -> map.getData().getOrDefault("objects", "").contains(uid)));
+    }
+
+    proxy.clearRequests();
+    AtomicInteger runs = new AtomicInteger();
+    Controller<ConfigMap> counting =
+        Controller.of(ConfigMap.class)
+            .selecting("site")
+            .owns(SITE.kinds(TREE.render()))
+            .reconcile(
+                (site, context) -> {
+                  SITE.apply(context, render(site));
+                  runs.incrementAndGet();
+                  return Result.done();
+                });
+    try (Operator operator = start(counting)) {
+      eventually().until(() -> operator.isReady() && runs.get() > 0);
+      assertThat(proxy.requests())
+          .filteredOn(request -> !request.resource().isEmpty())
+          .extracting(ApiRequest::verb)
+          .isSubsetOf("list", "watch");
+    }
+  }
+
+  @Test
+  void aDependentOperandWaitsForTheNewGenerationAndRunsOnItsStatusAlone() {
+    List<String> announced = new CopyOnWriteArrayList<>();
+    List<String> waits = new CopyOnWriteArrayList<>();
+    OperandGraph<ReconcileContext<ConfigMap>> graph =
+        OperandGraph.of(
+            g -> {
+              var site =
+                  g.operand("site")
+                      .ensure(context -> SITE.apply(context, render(context.object())))
+                      .readyWhen(
+                          (context, outcome) -> Verdict.of(outcome.isReady(), outcome.message()))
+                      .delete(SITE::delete);
+              g.operand("announcement")
+                  .requires(site)
+                  .ensureVoid(context -> announced.add(context.object().getData().get("image")));
+            });
+    Controller<ConfigMap> controller =
+        Controller.of(ConfigMap.class)
+            .selecting("site")
+            .owns(SITE.kinds(TREE.render()))
+            .reconcile(
+                (site, context) -> {
+                  GraphOutcome outcome = graph.run(context);
+                  if (outcome.isDone()) {
+                    return Result.done();
+                  }
+                  waits.add(site.getData().get("image"));
+                  return Result.waiting(outcome.summary());
+                });
+    Fault failing =
+        namespace.keepPodsFailing(
+            pod -> pod.getSpec().getContainers().get(0).getImage().equals("nginx:2"));
+    save("nginx:1", "one");
+    try (Operator operator = start(controller)) {
+      eventually().until(() -> operator.isReady() && announced.contains("nginx:1"));
+
+      save("nginx:2", "one");
+      failing.awaitHit();
+      eventually().until(() -> waits.contains("nginx:2"));
+      assertThat(announced).containsOnly("nginx:1");
+
+      failing.lift();
+      eventually().until(() -> announced.contains("nginx:2"));
+    }
+  }
+
+  @Test
+  void aBrokenRenderLeavesEverythingAsItIsAndIsReportedOnTheObject() {
+    Controller<ConfigMap> controller =
+        Controller.of(ConfigMap.class)
+            .selecting("site")
+            .owns(ConfigMap.class)
+            .owns(Secret.class)
+            .reconcile(
+                (site, context) -> {
+                  APP.apply(context, Samples.manifests(site.getData().get("index.html")));
+                  return Result.done();
+                });
+    save("", secret("a"));
+    try (Operator operator = start(controller)) {
+      eventually().until(() -> operator.isReady() && secrets().contains("a"));
+
+      save("", "kind: [");
+      eventually()
+          .until(
+              () ->
+                  admin.v1().events().list().getItems().stream()
+                      .anyMatch(event -> event.getReason().equals("BuildFailed")));
+      assertThat(secrets()).containsExactly("a");
+
+      save("", secret("b"));
+      eventually().untilAsserted(() -> assertThat(secrets()).containsExactly("b"));
+    }
+  }
+
+  private Operator start(Controller<ConfigMap> controller) {
+    return Operator.named("test-operator")
+        .watching(List.of(namespace.name()))
+        .build(proxy.client(account))
+        .add(controller)
+        .start();
+  }
+
+  private void save(String image, String html) {
+    admin
+        .resource(
+            new ConfigMapBuilder()
+                .withNewMetadata()
+                .withName("blog")
+                .addToLabels("site", "")
+                .endMetadata()
+                .addToData("image", image)
+                .addToData("index.html", html)
+                .build())
+        .serverSideApply();
+  }
+
+  private List<String> pages() {
+    return admin.configMaps().withLabel("instance", "blog").list().getItems().stream()
+        .map(map -> map.getData().get("index.html"))
+        .toList();
+  }
+}

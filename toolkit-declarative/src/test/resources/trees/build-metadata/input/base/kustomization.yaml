@@ -1,0 +1,3 @@
+resources: [./service.yaml]
+namespace: shop
+configMapGenerator: [{name: settings}]

@@ -1,0 +1,4 @@
+resources: [base]
+buildMetadata: [originAnnotations, transformerAnnotations, managedByLabel]
+nameSuffix: -s
+transformers: [labels.yaml]

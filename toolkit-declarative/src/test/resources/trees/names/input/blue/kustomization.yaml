@@ -1,0 +1,3 @@
+bases: [../base]
+nameSuffix: -blue
+namespace: blue

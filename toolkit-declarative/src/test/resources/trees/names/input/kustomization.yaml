@@ -1,0 +1,2 @@
+resources: [red, blue]
+namePrefix: all-

@@ -1,0 +1,1 @@
+resources: [values.yaml, tabs.json]
