@@ -28,6 +28,7 @@
     <module>toolkit-rbac-recorder</module>
     <module>toolkit-launcher</module>
     <module>examples/harness</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
