@@ -78,6 +78,21 @@ class OutageTest extends Rig {
   }
 
   @Test
+  void anExpiredVersionAtTheEndOfAnOutageIsNoFurtherFailure() {
+    start(Mirrors.controller(runs));
+    proxy.on("watch", "configmaps").times(3).answer(503);
+    Fault expired = proxy.on("watch", "configmaps").times(1).answerWithErrorEvent(410);
+
+    proxy.on("watch", "configmaps").cut();
+    expired.awaitHit();
+    create(configMap("a", "one", Mirrors.LABEL));
+
+    runs.await("a", "one");
+    assertThat(logs(Level.DEBUG)).anyMatch(line -> line.contains("Listing again"));
+    assertThat(logs(Level.WARN)).noneMatch(line -> line.contains("HTTP 410"));
+  }
+
+  @Test
   void aWriteThatIsToldToWaitDoesEvenWhenItsObjectChanges() {
     Fault busy = proxy.on("patch", "secrets").times(1).answer(429, Duration.ofSeconds(1));
     start(Mirrors.controller(runs));

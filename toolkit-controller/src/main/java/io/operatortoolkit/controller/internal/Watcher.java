@@ -44,6 +44,7 @@ final class Watcher implements Runnable {
   private volatile boolean established;
   private @Nullable String version;
   private boolean getsBookmarks;
+  private boolean expired;
   private int failures;
 
   Watcher(
@@ -107,6 +108,11 @@ final class Watcher implements Runnable {
     if (Thread.currentThread().isInterrupted()) {
       return;
     }
+    // A server that is back from a restart answers 410. That ends the outage, and its backoff.
+    if (e.getCode() == 410 && !expired) {
+      expired = true;
+      failures = 0;
+    }
     failures++;
     if (e.getCode() == 404) {
       server.discovery().forget(store.selection().type());
@@ -153,6 +159,7 @@ final class Watcher implements Runnable {
 
   private void establish() {
     established = true;
+    expired = false;
     failures = 0;
     if (problems.clear(this)) {
       listener.recovered();
