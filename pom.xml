@@ -27,7 +27,7 @@
     <module>toolkit-webhook</module>
     <module>toolkit-rbac-recorder</module>
     <module>toolkit-launcher</module>
-    <module>examples/harness</module>
+    <module>examples</module>
     <module>benchmarks</module>
   </modules>
 

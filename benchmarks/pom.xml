@@ -22,6 +22,21 @@
       <groupId>io.operatortoolkit</groupId>
       <artifactId>toolkit-declarative</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>example-harness</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-testkit</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,90 @@
+package io.operatortoolkit.demo;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.harness.Installation;
+import io.operatortoolkit.harness.OperatorProcess;
+import io.operatortoolkit.testkit.ControlPlane;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a demo works with, and how it tells what it does and what it then sees. */
+final class Stage {
+  private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+  private @Nullable ControlPlane plane;
+  private @Nullable Installation installation;
+  private @Nullable OperatorProcess operator;
+
+  void setUp(Path example) {
+    step("Start etcd, kube-apiserver and kube-controller-manager on loopback");
+    plane = ControlPlane.start();
+    atEnd(plane::close);
+    say(
+        "Kubernetes "
+            + client().getKubernetesVersion().getGitVersion()
+            + " answers; pods are simulated");
+
+    step("kubectl apply -k " + example.resolve("config"));
+    installation = Installation.of(plane, example);
+    say("the operator will be " + installation.account());
+  }
+
+  ControlPlane plane() {
+    return required(plane, "control plane");
+  }
+
+  /** A client that may do anything. */
+  KubernetesClient client() {
+    return plane().client();
+  }
+
+  Installation installation() {
+    return required(installation, "installation");
+  }
+
+  /** The replica that was started last. */
+  OperatorProcess operator() {
+    return required(operator, "operator");
+  }
+
+  /** Starts the example's jar, with the arguments of its Deployment and then these. */
+  void startOperator(String... flags) {
+    operator = installation().start(flags);
+    atEnd(operator::close);
+  }
+
+  /** Announces what the demo does next. */
+  void step(String action) {
+    System.out.println("* " + action);
+  }
+
+  /** Waits until it holds, and only then says so. Otherwise the demo fails. */
+  void see(String outcome, BooleanSupplier holds) {
+    operator().await(outcome, holds);
+    say(outcome);
+  }
+
+  /** Has something closed when the demo ends in any way, last first. */
+  synchronized void atEnd(Runnable cleanUp) {
+    cleanUps.push(cleanUp);
+  }
+
+  synchronized void tearDown() {
+    while (!cleanUps.isEmpty()) {
+      cleanUps.pop().run();
+    }
+  }
+
+  private static void say(String outcome) {
+    System.out.println("    ok: " + outcome);
+  }
+
+  private static <T> T required(@Nullable T part, String name) {
+    if (part == null) {
+      throw new IllegalStateException("The demo has started no " + name + " yet");
+    }
+    return part;
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.operatortoolkit.examples.moat;
+
+import org.jspecify.annotations.NullMarked;
