@@ -93,7 +93,10 @@ class ConformanceTest {
     assertThatThrownBy(() -> Kustomize.build(tree))
         .as("%s: %s", folder, theirs)
         .isInstanceOf(KustomizeException.class)
-        .hasMessageContainingAll(ours.toArray(String[]::new));
+        .satisfies(
+            failure ->
+                assertThat(ours)
+                    .allSatisfy(cause -> assertThat(failure).hasMessageContaining(cause)));
   }
 
   private static void assertBuilds(Path tree, String expected) {

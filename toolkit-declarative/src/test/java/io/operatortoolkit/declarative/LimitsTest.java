@@ -44,6 +44,7 @@ class LimitsTest {
             "the tree has more than 10000 kustomizations, counting each time one is included",
             "the tree is larger than 64 MiB, counting a file each time it is included",
             "kustomizations are nested more than 100 deep",
+            "the regular expression repeats too much",
             "big.yaml is larger than 16 MiB");
     assertThat(small.waitFor()).isZero();
   }
@@ -94,6 +95,8 @@ class LimitsTest {
       refuse(
           () -> levels(10, "resources: [../%1$d, ../%1$d]", OBJECT + "a: " + "x".repeat(100_000)));
       refuse(() -> levels(200, "resources: [../%d]", OBJECT));
+
+      refuse(() -> tree("images: [{name: '((a{1000}){1,1000}){1000,}'}]"));
 
       Path directory = Path.of(args[0]);
       Files.writeString(directory.resolve("kustomization.yaml"), "resources: [big.yaml]");

@@ -10,8 +10,12 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.operatortoolkit.core.NotOursException;
+import io.operatortoolkit.core.Query;
 import io.operatortoolkit.core.TerminalException;
+import io.operatortoolkit.testkit.ControlPlane;
 import io.operatortoolkit.testkit.Fault;
 import java.util.List;
 import java.util.Map;
@@ -238,6 +242,36 @@ class PruneTest extends ClusterFixture {
 
     admin.resource(theirs).delete();
     assertThat(installation.apply(client, manifests(secret("a"))).pruned()).containsExactly(name);
+  }
+
+  @Test
+  void anObjectWhoseKindIsNotServedIsReportedAndPrunedOnceItIsAgain(ControlPlane plane) {
+    plane.installCrds("---\n" + crd());
+    apply(widget("w"));
+    Consumer<Boolean> serve =
+        served -> {
+          admin
+              .apiextensions()
+              .v1()
+              .customResourceDefinitions()
+              .withName("widgets." + group())
+              .patch(
+                  PatchContext.of(PatchType.JSON),
+                  "[{\"op\": \"replace\", \"path\": \"/spec/versions/0/served\", \"value\": "
+                      + served
+                      + "}]");
+          eventually().until(() -> client.serves(Query.of(group() + "/v1", "Widget")) == served);
+        };
+
+    serve.accept(false);
+    assertThat(
+            APP.apply(clientOf(owner), manifests(secret("a"))).spared().get(named("Widget", "w")))
+        .contains("does not serve");
+
+    serve.accept(true);
+    eventually()
+        .ignoreExceptionsInstanceOf(KubernetesClientException.class)
+        .until(() -> apply(secret("a")).pruned().contains(named("Widget", "w")));
   }
 
   @Test
