@@ -156,6 +156,20 @@ final class ControllerRunner<T extends HasMetadata> {
     }
   }
 
+  /** Gives the work a thread that ends with the term. False if it is too late for that. */
+  synchronized boolean spawn(String name, Term under, Runnable work) {
+    boolean inTime = isWorking(under);
+    if (inTime) {
+      duties.spawn(name, work);
+    }
+    return inTime;
+  }
+
+  /** Whether that term lasts, and the operator is not stopping. */
+  synchronized boolean isWorking(Term under) {
+    return !stopping && under.equals(term) && under.isValid();
+  }
+
   /** The term is over: tells whatever still runs for it. */
   synchronized void deposed() {
     term = null;

@@ -30,6 +30,12 @@ final class Duties<T extends HasMetadata> {
     }
   }
 
+  /** Starts work that runs once, and is interrupted and awaited like a duty. */
+  synchronized void spawn(String name, Runnable work) {
+    threads.removeIf(thread -> !thread.isAlive());
+    threads.add(Threads.start(runner.threadName(name), work));
+  }
+
   synchronized List<Thread> threads() {
     return List.copyOf(threads);
   }

@@ -32,19 +32,14 @@ record Periodic<T extends HasMetadata>(
     }
   }
 
-  /** A context for work outside any key's turn. The caller ends it. */
-  static <T extends HasMetadata> Reconciliation<T> contextFor(
-      String name, ControllerRunner<T> runner, Term term) {
-    return new Reconciliation<>(runner, NO_KEY, null, Cause.of(name), term, new KeyMemory(""));
-  }
-
   @Override
   public void run(ControllerRunner<T> runner, Term term) {
     Duration pause = startDelay;
     String reported = "";
     int failures = 0;
-    while (Threads.sleep(pause) && term.isValid()) {
-      Reconciliation<T> run = contextFor(name, runner, term);
+    while (runner.isWorking(term) && Threads.sleep(pause) && term.isValid()) {
+      Reconciliation<T> run =
+          new Reconciliation<>(runner, NO_KEY, null, Cause.of(name), term, new KeyMemory(""));
       try {
         function.run(run);
         if (failures > 0) {

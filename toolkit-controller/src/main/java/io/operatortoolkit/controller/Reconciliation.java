@@ -74,7 +74,7 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
     return cached != null && !gone;
   }
 
-  private synchronized CachedObject cached() {
+  synchronized CachedObject cached() {
     return Objects.requireNonNull(cached, "This context has only a key, and no object");
   }
 

@@ -134,6 +134,11 @@ public final class Subscriptions {
     keys.forEach(key -> tell(key, subscribers.get(key), change));
   }
 
+  /** Wakes the keys that read something outside Kubernetes, which has no echoes. */
+  public synchronized void changed(Topic topic, Cause cause) {
+    audience(topic).forEach(key -> wake.accept(key, cause));
+  }
+
   /** Wakes the key of an object that the controller reconciles. */
   public synchronized void changedItself(Change change) {
     tell(change.key(), subscribers.get(change.key()), change);

@@ -3,6 +3,7 @@ package io.operatortoolkit.controller.internal;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.internal.LabelMatcher;
 import io.operatortoolkit.core.internal.TypeId;
+import org.jspecify.annotations.Nullable;
 
 /** Something that a reconcile read. In all of these an empty namespace stands for every one. */
 public sealed interface Topic {
@@ -17,4 +18,7 @@ public sealed interface Topic {
 
   /** The objects of a kind in a namespace. */
   record Scope(TypeId type, String namespace) {}
+
+  /** One value of a source outside Kubernetes, or with a null id all of them. */
+  record External(Object source, @Nullable String id) implements Topic {}
 }
