@@ -9,6 +9,7 @@ import io.operatortoolkit.testkit.Fault;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CallbacksTest extends PatternBench {
@@ -150,5 +151,28 @@ class CallbacksTest extends PatternBench {
 
     release.countDown();
     awaitCalls("slow", "quick", "deleted");
+  }
+
+  @Test
+  void changesFarBehindASlowCallbackComeAsOne() {
+    CountDownLatch release = new CountDownLatch(1);
+    start(
+        Callbacks.of(Controller.of(ConfigMap.class).selecting("chosen=yes"))
+            .onAdded(
+                (map, context) -> {
+                  report("added", map);
+                  release.await();
+                })
+            .onModified((map, context) -> report("modified", map))
+            .build());
+    create(labelled(configMap("a", "0")));
+    awaitCall("added 0");
+    IntStream.rangeClosed(1, 105).forEach(i -> edit("a", "" + i));
+    create(labelled(configMap("b", "last")));
+    awaitCall("added last");
+    calls.clear();
+
+    release.countDown();
+    awaitCalls(IntStream.rangeClosed(5, 105).mapToObj(i -> "modified " + i).toArray(String[]::new));
   }
 }
