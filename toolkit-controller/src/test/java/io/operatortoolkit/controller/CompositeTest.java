@@ -72,7 +72,7 @@ class CompositeTest extends PatternBench {
                         ? List.of(FieldError.required("spec.replicas"))
                         : List.of())
             .initialize((gadget, context) -> calls.add("initialize"))
-            .operate((gadget, context) -> called("operate")));
+            .operate((gadget, context) -> reconciled("operate")));
     create(Gadget.of("a", " "));
 
     assertThat(awaitReady("a", "False", "Invalid"))
@@ -101,7 +101,8 @@ class CompositeTest extends PatternBench {
                   context.editStatus(edited -> edited.getStatus().note = "seed");
                 })
             .operate(
-                (gadget, context) -> called(gadget.getSpec().text + " " + gadget.getStatus().note));
+                (gadget, context) ->
+                    reconciled(gadget.getSpec().text + " " + gadget.getStatus().note));
     Operator first = start(controller);
     create(Gadget.of("a", "one"));
     assertThat(awaitReady("a", "False", "ReconcileFailed")).isEqualTo("not yet");
@@ -120,7 +121,7 @@ class CompositeTest extends PatternBench {
     start(
         Composite.of(Controller.of(Query.of("bare.example.com/v1", "Gadget")))
             .initialize((gadget, context) -> calls.add("initialize"))
-            .operate((gadget, context) -> called("operate")));
+            .operate((gadget, context) -> reconciled("operate")));
     create(
         new GenericKubernetesResourceBuilder()
             .withApiVersion("bare.example.com/v1")
@@ -189,7 +190,7 @@ class CompositeTest extends PatternBench {
             .suspendedWhen(gadget -> gadget.getSpec().paused)
             .initialize((gadget, context) -> calls.add("initialize"))
             .cleanUp(FINALIZER, (gadget, context) -> called("clean up"))
-            .operate((gadget, context) -> called("operate")));
+            .operate((gadget, context) -> reconciled("operate")));
     Gadget paused = Gadget.of("a", "x");
     paused.getSpec().paused = true;
     create(paused);

@@ -110,6 +110,13 @@ abstract class PatternBench {
     return Result.done();
   }
 
+  /** Drops a repeat: a change that arrives during a turn may earn its object one more reconcile. */
+  Result reconciled(String call) {
+    return !calls.isEmpty() && calls.get(calls.size() - 1).equals(call)
+        ? Result.done()
+        : called(call);
+  }
+
   void awaitCalls(String... expected) {
     eventually(() -> assertThat(calls).containsExactly(expected));
   }

@@ -39,7 +39,7 @@ class SyncTest extends PatternBench {
   private Controller<Gadget> withoutFinalizer(Controller.Builder<Gadget> builder) {
     return Sync.of(builder)
         .delete((gadget, context) -> called("delete " + gadget.getSpec().text))
-        .ensure((gadget, context) -> called("ensure " + gadget.getSpec().text));
+        .ensure((gadget, context) -> reconciled("ensure " + gadget.getSpec().text));
   }
 
   @Test
@@ -82,7 +82,7 @@ class SyncTest extends PatternBench {
                       case 2 -> Result.waiting("draining");
                       default -> called("deleted at try " + tries);
                     })
-            .ensure((gadget, context) -> called("ensure")));
+            .ensure((gadget, context) -> reconciled("ensure")));
     create(Gadget.of("a", "x"));
     awaitCall("ensure");
     gadget("a").delete();
@@ -120,7 +120,7 @@ class SyncTest extends PatternBench {
     start(
         Sync.of(Controller.of(Gadget.class).ignoring(gadget -> gadget.getSpec().paused))
             .delete(FINALIZER, (gadget, context) -> called("delete"))
-            .ensure((gadget, context) -> called("ensure")));
+            .ensure((gadget, context) -> reconciled("ensure")));
     create(Gadget.of("a", "x"));
     awaitCall("ensure");
 
