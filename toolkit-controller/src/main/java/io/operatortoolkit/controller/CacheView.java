@@ -72,11 +72,14 @@ final class CacheView {
   private <R extends HasMetadata> void addIndex(Index<R> index) {
     Query<R> query = index.query();
     Indexer indexer =
-        new Indexer(
-            object ->
-                query.internalSelection().matches(object)
-                    ? index.valuesOf(services.server().codec().decode(object, query.javaType()))
-                    : List.of());
+        services
+            .caches()
+            .indexer(
+                index,
+                object ->
+                    query.internalSelection().matches(object)
+                        ? index.valuesOf(services.server().codec().decode(object, query.javaType()))
+                        : List.of());
     indexers.put(index, indexer);
     require(query, query.internalSelection(), "indexes")
         .forEach(store -> store.addIndexer(indexer));

@@ -80,8 +80,7 @@ abstract class CachingClient extends CarefulWriter {
     Indexer indexer = view.indexer(index);
     Selection wanted = settle(index.query());
     List<Store> stores = view.require(index.query(), wanted, "lists");
-    subscribe(new Topic.Filed(indexer, wanted.scope(), value));
-    subscribe(new Topic.Filed(indexer, wanted.scope(), Indexer.UNKNOWN));
+    subscribe(indexer, wanted, value);
     List<R> objects = new ArrayList<>();
     for (CachedObject object :
         CacheView.list(stores, store -> store.lookUp(indexer, wanted.scope(), value))) {
@@ -90,6 +89,23 @@ abstract class CachingClient extends CarefulWriter {
         objects.add(typed);
       }
     }
+    return objects;
+  }
+
+  public <R extends HasMetadata> List<R> listLive(Index<R> index, String value) {
+    Selection wanted = settle(index.query());
+    subscribe(view.indexer(index), wanted, value);
+    List<R> objects = new ArrayList<>();
+    server.list(
+        server.discovery().resolve(wanted.type()),
+        wanted,
+        object -> {
+          saw(wanted.type(), object);
+          R typed = server.codec().decode(object, index.query().javaType());
+          if (indexAgain(index, typed).contains(value)) {
+            objects.add(typed);
+          }
+        });
     return objects;
   }
 
@@ -114,6 +130,11 @@ abstract class CachingClient extends CarefulWriter {
   final <R extends HasMetadata> R decode(CachedObject object, Query<R> query) {
     secrets.add(query.internalSelection().type(), object::raw);
     return server.codec().decode(object.json(), query.javaType());
+  }
+
+  private void subscribe(Indexer indexer, Selection wanted, String value) {
+    subscribe(new Topic.Filed(indexer, wanted.scope(), value));
+    subscribe(new Topic.Filed(indexer, wanted.scope(), Indexer.UNKNOWN));
   }
 
   private void subscribe(Topic topic) {

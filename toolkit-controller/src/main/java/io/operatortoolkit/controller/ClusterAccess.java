@@ -35,4 +35,11 @@ public interface ClusterAccess extends CarefulClient {
 
   /** The cached objects that the index files under this value, sorted by namespace and name. */
   <R extends HasMetadata> List<R> list(Index<R> index, String value);
+
+  /**
+   * Confirms {@link #list(Index, String)} with the API server, as before something destructive. The
+   * server knows no index, so it sends all that the index's query selects. Only the matches are
+   * kept, and only they can wake the reconciled object.
+   */
+  <R extends HasMetadata> List<R> listLive(Index<R> index, String value);
 }

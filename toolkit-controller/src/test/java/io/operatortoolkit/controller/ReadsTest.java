@@ -14,6 +14,8 @@ import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.TestNamespace;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class ReadsTest extends Rig {
@@ -104,6 +106,55 @@ class ReadsTest extends Rig {
     assertThat(awaitEvent("a", "Unindexable").getMessage()).contains(namespace.name() + "/x");
     setValue("x", "other");
     runs.await("a", List.of("y"));
+  }
+
+  @Test
+  void aLiveLookUpFindsWhatTheCacheHasMissed() {
+    Index<ConfigMap> byValue =
+        Index.of(Query.of(ConfigMap.class).selecting("indexed"), map -> List.of(value(map)));
+    start(
+        Controller.of(Widget.class)
+            .reads(ConfigMap.class, "indexed")
+            .index(byValue)
+            .reconcile(
+                (widget, context) ->
+                    runs.note(
+                        context,
+                        names(context.list(byValue, "wanted"))
+                            + " "
+                            + names(context.listLive(byValue, "wanted")))));
+    var lag = proxy.on("watch", "configmaps").holdEvents();
+    create(configMap("x", "wanted", "indexed=true"));
+    create(configMap("y", "other", "indexed=true"));
+
+    create(Widget.of("a", ""));
+    runs.await("a", "[] [x]");
+
+    lag.lift();
+    runs.await("a", "[x] [x]");
+  }
+
+  @Test
+  void controllersThatDeclareOneIndexShareIt() {
+    AtomicInteger filings = new AtomicInteger();
+    Index<ConfigMap> counting =
+        Index.of(ConfigMap.class, map -> List.of("filing " + filings.incrementAndGet()));
+    Function<String, Controller<Widget>> reader =
+        name ->
+            Controller.of(Widget.class)
+                .named(name)
+                .reads(ConfigMap.class, "indexed")
+                .index(counting)
+                .reconcile(
+                    (widget, context) ->
+                        runs.note(context, name + names(context.list(counting, "filing 1"))));
+    create(configMap("x", "", "indexed=true"));
+    create(Widget.of("a", ""));
+
+    start(reader.apply("one"), reader.apply("two"));
+
+    eventually(() -> assertThat(runs.notes("a")).contains("one[x]", "two[x]"));
+    assertThat(filings).hasValue(1);
   }
 
   @Test

@@ -6,10 +6,12 @@ import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Selection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,6 +31,7 @@ public final class Caches {
   private final Duration silence;
   private final Listener listener;
   private final Map<Selection, Watcher> watchers = new ConcurrentHashMap<>();
+  private final Map<Object, Indexer> indexers = new ConcurrentHashMap<>();
   private final List<Thread> threads = new ArrayList<>();
 
   public Caches(ApiServer server, Problems problems, Duration silence, Listener listener) {
@@ -49,6 +52,11 @@ public final class Caches {
       stores.add(watcher.store());
     }
     return stores;
+  }
+
+  /** The one indexer of an index, however many controllers declare that. */
+  public Indexer indexer(Object index, Function<RawObject, Collection<String>> function) {
+    return indexers.computeIfAbsent(index, unused -> new Indexer(function));
   }
 
   private Watcher newSpare(Selection selection) {
