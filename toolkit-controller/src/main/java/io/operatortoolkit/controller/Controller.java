@@ -32,6 +32,7 @@ public final class Controller<T extends HasMetadata> {
   final @Nullable BiPredicate<? super T, ? super T> filter;
   final @Nullable Duration resync;
   final boolean reportsReady;
+  final boolean inEveryShard;
   final @Nullable Finalizer<T> finalizer;
   final @Nullable Reconciler<T> whenDeleted;
   final List<Duty<T>> duties;
@@ -49,6 +50,7 @@ public final class Controller<T extends HasMetadata> {
     this.filter = builder.filter;
     this.resync = builder.resync;
     this.reportsReady = builder.reportsReady;
+    this.inEveryShard = builder.inEveryShard;
     this.finalizer = builder.finalizer;
     this.whenDeleted = builder.whenDeleted;
     this.duties = List.copyOf(builder.duties);
@@ -88,6 +90,7 @@ public final class Controller<T extends HasMetadata> {
     private @Nullable BiPredicate<? super T, ? super T> filter;
     private @Nullable Duration resync;
     private boolean reportsReady;
+    private boolean inEveryShard;
     private @Nullable Finalizer<T> finalizer;
     private @Nullable Reconciler<T> whenDeleted;
     private Predicate<T> ignored = object -> false;
@@ -107,6 +110,15 @@ public final class Controller<T extends HasMetadata> {
     /** Reconciles, and caches, only the objects that match this label selector. */
     public Builder<T> selecting(String labelSelector) {
       primary = primary.selecting(labelSelector);
+      return this;
+    }
+
+    /**
+     * Passes over the operator's shard selector, for objects that belong to no one shard. Each
+     * shard then reconciles all of them, so the work must be safe to do twice at once.
+     */
+    public Builder<T> inEveryShard() {
+      this.inEveryShard = true;
       return this;
     }
 

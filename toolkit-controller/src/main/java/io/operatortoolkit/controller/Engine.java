@@ -114,7 +114,9 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
           "There is a controller called %s already: give one of them another name with named(...)"
               .formatted(controller.name));
     }
-    runners.add(new ControllerRunner<>(controller, services));
+    runners.add(
+        new ControllerRunner<>(
+            controller, controller.inEveryShard ? services.withoutShard() : services));
   }
 
   synchronized void start() {

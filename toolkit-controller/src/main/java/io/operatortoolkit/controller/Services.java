@@ -24,4 +24,10 @@ record Services(
     List<String> namespaces,
     LabelMatcher shard,
     Timing timing,
-    Clock clock) {}
+    Clock clock) {
+
+  Services withoutShard() {
+    return new Services(
+        server, caches, events, problems, timer, namespaces, LabelMatcher.ANY, timing, clock);
+  }
+}

@@ -166,6 +166,21 @@ class OwnershipTest extends Rig {
   }
 
   @Test
+  void aControllerInEveryShardSeesTheObjectsOfAll() {
+    start(
+        settings().shard("shard=1"),
+        Controller.of(Widget.class)
+            .inEveryShard()
+            .reconcile((widget, context) -> runs.note(context, "seen")));
+
+    create(Widget.of("other", "", "shard=2"));
+    create(Widget.of("none", ""));
+
+    runs.await("other", "seen");
+    runs.await("none", "seen");
+  }
+
+  @Test
   void aShardSeesOnlyItsObjectsAndItsChildrenMoveWithThem() {
     Runs other = new Runs();
     start(settings().shard("shard=1"), Mirrors.controller(runs));
