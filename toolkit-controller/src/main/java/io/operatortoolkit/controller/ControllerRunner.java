@@ -177,11 +177,15 @@ final class ControllerRunner<T extends HasMetadata> {
     duties.threads().forEach(Thread::interrupt);
   }
 
-  /** Whatever failed while a watch was down need not sit out its backoff. */
+  /**
+   * Whatever failed while a watch was down need not sit out its backoff. One that the outage built
+   * up starts over, since a server that has just come back may well fail once more.
+   */
   void retryFailed() {
     memories.forEach(
         (key, memory) -> {
           if (memory.failures > 0) {
+            memory.failures = memory.inOutage ? 1 : memory.failures;
             queue.add(key, Lane.BACKLOG, Cause.of("retry, as a watch works again"));
           }
         });

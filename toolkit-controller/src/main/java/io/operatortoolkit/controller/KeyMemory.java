@@ -14,6 +14,9 @@ final class KeyMemory {
   /** Failures in a row that are being retried. */
   volatile int failures;
 
+  /** Whether the last of them was the server's, and says nothing of this object. */
+  volatile boolean inOutage;
+
   /** The hash of the last failure's message, which is logged only when it changes. */
   int reported;
 

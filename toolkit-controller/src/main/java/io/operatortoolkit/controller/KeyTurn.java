@@ -202,6 +202,7 @@ final class KeyTurn<T extends HasMetadata> {
     }
     int failures = memory.failures + 1;
     memory.failures = failures;
+    memory.inOutage = failure == Failure.OUTAGE;
     Backoff backoff = runner.services.timing().backoff();
     Duration delay =
         failure == Failure.NOT_OURS

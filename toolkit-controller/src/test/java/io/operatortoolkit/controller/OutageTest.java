@@ -93,6 +93,20 @@ class OutageTest extends Rig {
   }
 
   @Test
+  void theBackoffThatAnOutageBuiltUpStartsOverWhenTheServerIsBack() {
+    create(configMap("a", "one", Mirrors.LABEL));
+    Fault failing = proxy.on("patch", "secrets").answer(503);
+    Operator operator = start(settings().backoff(Duration.ofMillis(1), Duration.ofMillis(50)), Mirrors.controller(runs));
+    failing.awaitHits(10);
+
+    proxy.refuseConnections();
+    eventually(() -> assertThat(problems(operator)).contains("no connection"));
+    proxy.acceptConnections();
+
+    eventually(() -> assertThat(logs(Level.DEBUG)).filteredOn(line -> line.matches("(?s).*cause=retry 3\\b.*")).hasSizeGreaterThan(1));
+  }
+
+  @Test
   void aWriteThatIsToldToWaitDoesEvenWhenItsObjectChanges() {
     Fault busy = proxy.on("patch", "secrets").times(1).answer(429, Duration.ofSeconds(1));
     start(Mirrors.controller(runs));
