@@ -9,6 +9,7 @@ import io.operatortoolkit.core.CarefulClient;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.Query;
 import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Selection;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The stores that one controller declared. A read of a kind sees all of that kind's together. */
@@ -71,13 +73,19 @@ final class CacheView {
 
   private <R extends HasMetadata> void addIndex(Index<R> index) {
     Query<R> query = index.query();
+    Selection selection = query.internalSelection();
+    // Metadata cannot show whether fields match, but only a store that selects by them is indexed.
+    Predicate<RawObject> selects =
+        selection.metadataOnly()
+            ? object -> selection.labels().matches(object::label)
+            : selection::matches;
     Indexer indexer =
         services
             .caches()
             .indexer(
                 index,
                 object ->
-                    query.internalSelection().matches(object)
+                    selects.test(object)
                         ? index.valuesOf(services.server().codec().decode(object, query.javaType()))
                         : List.of());
     indexers.put(index, indexer);
@@ -129,7 +137,8 @@ final class CacheView {
       if (held.type().equals(wanted.type())
           && held.covers(wanted.scope())
           && (held.name() == null || wanted.name() == null || held.name().equals(wanted.name()))
-          && (wanted.metadataOnly() || !held.metadataOnly())) {
+          && (!held.metadataOnly()
+              || (wanted.metadataOnly() && held.fields().implies(wanted.fields())))) {
         stores.add(store);
       }
     }
@@ -151,7 +160,7 @@ final class CacheView {
       remedy = "caches only its metadata: add metadataOnly() to the query, or read it live";
     } else if (!covering(Selection.of(wanted.type()).onlyMetadata()).isEmpty()) {
       remedy =
-          "does not cache that namespace or name: declare it with Query.in(...), or read it live";
+          "does not cache that namespace, name or field: declare such a query, or read it live";
     } else {
       String method = verb.equals("applies") ? "owns" : "reads";
       remedy = "does not cache that kind: add .%s(%s) to it".formatted(method, kind);

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +39,10 @@ abstract class CachingClient extends CarefulWriter {
   private final Services services;
   private final CacheView view;
   private final Subscriptions subscriptions;
-  private final KeyMemory memory;
+  final KeyMemory memory;
   private final Set<ObjectRef> applied = ConcurrentHashMap.newKeySet();
   private final Map<ObjectRef, Write> changes = new ConcurrentHashMap<>();
+  private volatile boolean reliesOnUnwatched;
   private volatile boolean over;
 
   CachingClient(ControllerRunner<?> runner, ObjectKey key, Term term, KeyMemory memory) {
@@ -58,8 +60,10 @@ abstract class CachingClient extends CarefulWriter {
     ObjectRef ref = refOf(wanted);
     List<Store> stores = view.require(query, wanted, "reads");
     reading(wanted);
-    return Optional.ofNullable(CacheView.get(stores, ref.key()))
-        .filter(object -> matches(wanted, object))
+    return CacheView.list(
+            stores, store -> selected(wanted, store, Stream.ofNullable(store.get(ref.key()))))
+        .stream()
+        .findFirst()
         .map(object -> decode(object, query));
   }
 
@@ -67,13 +71,27 @@ abstract class CachingClient extends CarefulWriter {
     Selection wanted = settle(query);
     List<Store> stores = view.require(query, wanted, "lists");
     reading(wanted);
-    List<R> objects = new ArrayList<>();
-    for (CachedObject object : CacheView.list(stores, store -> store.list(wanted.scope()))) {
-      if (matches(wanted, object)) {
-        objects.add(decode(object, query));
-      }
-    }
-    return objects;
+    return decode(
+        CacheView.list(
+            stores, store -> selected(wanted, store, store.list(wanted.scope()).stream())),
+        query);
+  }
+
+  /** The objects that the one with this UID controls. */
+  final <R extends HasMetadata> List<R> controlledBy(String uid, Query<R> query) {
+    Selection wanted = settle(query);
+    List<Store> stores = view.require(query, wanted, "lists");
+    subscribe(new Topic.Children(wanted.type(), uid));
+    return decode(
+        CacheView.list(
+            stores,
+            store ->
+                selected(
+                    wanted,
+                    store,
+                    store.list(wanted.scope()).stream()
+                        .filter(object -> uid.equals(object.controllerUid())))),
+        query);
   }
 
   public <R extends HasMetadata> List<R> list(Index<R> index, String value) {
@@ -121,10 +139,20 @@ abstract class CachingClient extends CarefulWriter {
     }
   }
 
-  private static boolean matches(Selection wanted, CachedObject object) {
-    return (wanted.name() == null || wanted.name().equals(object.key().name()))
-        && wanted.labels().matches(object::label)
-        && (wanted.fields().isEmpty() || wanted.fields().matches(object.tree()));
+  private static List<CachedObject> selected(
+      Selection wanted, Store store, Stream<CachedObject> objects) {
+    boolean fieldsMatch = store.selection().fields().implies(wanted.fields());
+    return objects
+        .filter(object -> wanted.name() == null || wanted.name().equals(object.key().name()))
+        .filter(object -> wanted.labels().matches(object::label))
+        .filter(object -> fieldsMatch || wanted.fields().matches(object.tree()))
+        .toList();
+  }
+
+  private <R extends HasMetadata> List<R> decode(Collection<CachedObject> objects, Query<R> query) {
+    List<R> decoded = new ArrayList<>(objects.size());
+    objects.forEach(object -> decoded.add(decode(object, query)));
+    return decoded;
   }
 
   final <R extends HasMetadata> R decode(CachedObject object, Query<R> query) {
@@ -200,6 +228,23 @@ abstract class CachingClient extends CarefulWriter {
 
   static Selection selectionOf(ObjectRef ref) {
     return Selection.of(ref.type()).in(ref.key().namespace()).named(ref.key().name());
+  }
+
+  @Override
+  protected final boolean readsCache() {
+    return true;
+  }
+
+  @Override
+  protected final void kept(ObjectRef ref) {
+    if (CacheView.newest(view.covering(selectionOf(ref).onlyMetadata()), ref.key()) == null) {
+      reliesOnUnwatched = true;
+    }
+  }
+
+  /** Whether an apply settled for an object that no watch covers, whose deletion wakes nobody. */
+  final boolean reliesOnUnwatched() {
+    return reliesOnUnwatched;
   }
 
   @Override

@@ -77,9 +77,7 @@ final class ControllerRunner<T extends HasMetadata> {
     this.fights =
         new FightDetector(services.server().fieldManager(), services.timing().rewriteInterval());
     this.filter = new WakeFilter<>(controller, services.server().codec());
-    this.duties =
-        new Duties<>(
-            this, Stream.concat(controller.duties.stream(), departures.duties().stream()).toList());
+    this.duties = new Duties<>(this);
     view.all().forEach(store -> store.addListener(subscriptions::changed));
     view.primaries().forEach(store -> store.addListener(this::primaryChanged));
   }
@@ -115,7 +113,10 @@ final class ControllerRunner<T extends HasMetadata> {
       }
       // Even after our own write: the turn frees what is remembered of the key.
       queue.add(change.key(), Lane.URGENT, change.cause());
-    } else if (term != null && (before == null || filter.wakes(before, after))) {
+    } else if (term != null
+        && (before == null
+            || memoryOf(after.key(), after.uid()).statusInDoubt
+            || filter.wakes(before, after))) {
       subscriptions.changedItself(change);
     }
   }
@@ -139,7 +140,9 @@ final class ControllerRunner<T extends HasMetadata> {
   }
 
   private void enqueueAll(Store store) {
-    if (term != null) {
+    Term current = term;
+    if (current != null && !stopping) {
+      duties.start(current, departures.sweepOf(store));
       errands.keys().forEach(key -> queue.add(key, Lane.BACKLOG, START));
       store.list("").forEach(object -> queue.add(object.key(), Lane.BACKLOG, START));
     }
@@ -152,7 +155,7 @@ final class ControllerRunner<T extends HasMetadata> {
         && !stopping
         && view.all().stream().allMatch(Store::isSynced)) {
       dutiesStarted = true;
-      duties.start(current);
+      duties.start(current, controller.duties);
     }
   }
 

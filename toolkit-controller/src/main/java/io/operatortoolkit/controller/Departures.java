@@ -7,14 +7,16 @@ import io.operatortoolkit.controller.internal.EventRecorder;
 import io.operatortoolkit.controller.internal.Store;
 import io.operatortoolkit.controller.internal.Term;
 import io.operatortoolkit.controller.internal.Threads;
-import io.operatortoolkit.core.internal.ApiResource;
 import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Selection;
+import io.operatortoolkit.core.internal.Text;
 import io.operatortoolkit.core.internal.Trees;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,18 +27,25 @@ import org.slf4j.LoggerFactory;
  * <p>To a watch, leaving its selector looks just like deletion, so a live read tells them apart. An
  * object that left the controller's selector loses our finalizer, which nobody would ever remove,
  * and nothing is cleaned up. One that left only this replica's shard keeps it for the other shard.
- * What left while no leader was running is found by one list of metadata when a term begins.
+ * What left while no leader was running is found by a list of metadata when a term begins.
+ *
+ * <p>Controllers with different selectors may share a finalizer's name, as with ingress classes. So
+ * the finalizer is added under a field manager that stands for the operator and its selector, and
+ * one that another such manager holds is never removed here.
  */
-final class Departures<T extends HasMetadata> implements Duty<T> {
+final class Departures<T extends HasMetadata> {
   private static final Logger log = LoggerFactory.getLogger(Departures.class);
 
-  /** How long another shard gets to finish a deletion, and how often we look. */
-  private static final Duration SHARD_PATIENCE = Duration.ofMinutes(15);
+  /** How long another controller gets to finish a deletion, and how often we look. */
+  private static final Duration PATIENCE = Duration.ofMinutes(15);
+
+  private static final String CLAIM = "/finalizer-";
 
   private final Controller<T> controller;
   private final Services services;
   private final ApiServer server;
   private final Selection selection;
+  private final String claim;
   private final Errand<T> releaseIfUnselected;
 
   Departures(Controller<T> controller, Services services) {
@@ -44,7 +53,16 @@ final class Departures<T extends HasMetadata> implements Duty<T> {
     this.services = services;
     this.server = services.server();
     this.selection = controller.primary.internalSelection();
+    this.claim =
+        server.fieldManager()
+            + CLAIM
+            + Text.shortHash(selection.labels() + ";" + selection.fields());
     this.releaseIfUnselected = run -> release(run, server.get(run.ref()));
+  }
+
+  /** The field manager of this controller's finalizer. It is stored, so it can never change. */
+  String claim() {
+    return claim;
   }
 
   boolean isStillOurs(RawObject live) {
@@ -69,7 +87,11 @@ final class Departures<T extends HasMetadata> implements Duty<T> {
   }
 
   private void release(Reconciliation<T> run, @Nullable RawObject live) {
-    if (controller.finalizer != null && live != null && isHeld(live) && !selection.matches(live)) {
+    if (controller.finalizer != null
+        && live != null
+        && isHeld(live)
+        && !isAnothers(live)
+        && !selection.matches(live)) {
       run.removeFinalizer(live, controller.finalizer.name());
       log.info(
           "{} is no longer selected: removed the finalizer {}, and cleaned nothing up",
@@ -87,31 +109,42 @@ final class Departures<T extends HasMetadata> implements Duty<T> {
     return !selection.labels().isEmpty() || !selection.fields().isEmpty();
   }
 
-  /** This duty, if the controller needs it. */
-  List<Duty<T>> duties() {
+  private boolean isAnothers(RawObject object) {
+    String field = "v:" + Json.toText(Objects.requireNonNull(controller.finalizer).name());
+    return object.managedFields().stream()
+        .filter(entry -> Trees.at(entry, "fieldsV1", "f:metadata", "f:finalizers", field) != null)
+        .map(entry -> Trees.text(entry, "manager"))
+        .anyMatch(manager -> manager.contains(CLAIM) && !manager.equals(claim));
+  }
+
+  /** The search of one primary store's namespace, if the controller needs it. */
+  List<Duty<T>> sweepOf(Store store) {
     boolean needed = controller.finalizer != null && (canLeave() || !services.shard().isEmpty());
-    return needed ? List.of(this) : List.of();
+    return needed && !services.caches().isIdle(store) ? List.of(new Sweep(store)) : List.of();
   }
 
-  @Override
-  public String name() {
-    return "finalizer-sweep";
-  }
+  private final class Sweep implements Duty<T> {
+    private final Selection everything;
 
-  @Override
-  public void run(ControllerRunner<T> runner, Term term) {
-    do {
-      ApiResource resource = server.discovery().resolve(selection.type());
-      List<Store> stores = runner.view.primaries();
-      for (Store store : resource.namespaced() ? stores : stores.subList(0, 1)) {
-        Selection everything = Selection.of(selection.type()).in(store.selection().scope());
+    Sweep(Store store) {
+      Selection all = Selection.of(selection.type()).in(store.selection().scope()).onlyMetadata();
+      everything = selection.name() == null ? all : all.named(selection.name());
+    }
+
+    @Override
+    public String name() {
+      return "finalizer-sweep";
+    }
+
+    @Override
+    public void run(ControllerRunner<T> runner, Term term) {
+      do {
         server.list(
-            resource,
-            (selection.name() == null ? everything : everything.named(selection.name()))
-                .onlyMetadata(),
+            server.discovery().resolve(selection.type()),
+            everything,
             object -> inspect(runner, term, object));
-      }
-    } while (!services.shard().isEmpty() && Threads.sleep(SHARD_PATIENCE));
+      } while (!services.shard().isEmpty() && Threads.sleep(PATIENCE));
+    }
   }
 
   private void inspect(ControllerRunner<T> runner, Term term, RawObject object) {
@@ -119,20 +152,22 @@ final class Departures<T extends HasMetadata> implements Duty<T> {
       return;
     }
     // Metadata cannot tell whether a field selector matches, so the errand's live read decides.
-    if (!selection.labels().matches(object::label) || !selection.fields().isEmpty()) {
+    boolean mayHaveLeft =
+        !selection.labels().matches(object::label) || !selection.fields().isEmpty();
+    if (mayHaveLeft && !isAnothers(object)) {
       runner.submit(object.key(), Cause.of("no longer selected"), releaseIfUnselected);
-    } else if (object.isDeleting() && !services.shard().matches(object::label)) {
+    } else if (object.isDeleting()) {
       Instant since = Instant.parse(Trees.text(object.metadata(), "deletionTimestamp"));
-      if (since.plus(SHARD_PATIENCE).isBefore(services.clock().instant())) {
+      if (since.plus(PATIENCE).isBefore(services.clock().instant())) {
         services
             .events()
             .record(
                 term,
                 new EventRecorder.Subject(selection.type(), object.key(), object.uid(), true),
-                "OutsideShard",
-                ("Deletion waits for a clean-up, but the object is not in the shard \"%s\"."
-                        + " If it is in no other, label it to match.")
-                    .formatted(services.shard()));
+                "NotSelected",
+                ("Deletion waits for a clean-up by another controller than this one, which selects"
+                        + " %s. If there is no other, label the object to match.")
+                    .formatted(selection.and(services.shard())));
       }
     }
   }

@@ -15,15 +15,14 @@ final class Duties<T extends HasMetadata> {
   private static final Logger log = LoggerFactory.getLogger(Duties.class);
 
   private final ControllerRunner<T> runner;
-  private final List<Duty<T>> duties;
+
   private final List<Thread> threads = new ArrayList<>();
 
-  Duties(ControllerRunner<T> runner, List<Duty<T>> duties) {
+  Duties(ControllerRunner<T> runner) {
     this.runner = runner;
-    this.duties = duties;
   }
 
-  synchronized void start(Term term) {
+  synchronized void start(Term term, List<Duty<T>> duties) {
     threads.removeIf(thread -> !thread.isAlive());
     for (Duty<T> duty : duties) {
       threads.add(Threads.start(runner.threadName(duty.name()), () -> run(duty, term)));

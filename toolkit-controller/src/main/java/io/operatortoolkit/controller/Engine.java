@@ -11,7 +11,6 @@ import io.operatortoolkit.controller.internal.Timing;
 import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.internal.ApiServer;
-import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.LabelMatcher;
 import io.operatortoolkit.core.internal.Text;
 import java.time.Clock;
@@ -87,8 +86,7 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
     if (shard.isEmpty()) {
       return lease;
     }
-    String hash = "%016x".formatted(Json.fingerprint(shard.toString())).substring(0, 10);
-    return new ObjectKey(lease.namespace(), lease.name() + "-" + hash);
+    return new ObjectKey(lease.namespace(), lease.name() + "-" + Text.shortHash(shard.toString()));
   }
 
   Map<String, Supplier<Optional<String>>> checks() {

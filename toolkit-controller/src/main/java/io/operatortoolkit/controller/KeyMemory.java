@@ -17,6 +17,13 @@ final class KeyMemory {
   /** Whether the last of them was the server's, and says nothing of this object. */
   volatile boolean inOutage;
 
+  /**
+   * Whether a status write got no clear answer. It may land after a later reconcile has found
+   * nothing to write, so until another write supersedes it, a change to the status alone wakes the
+   * object.
+   */
+  volatile boolean statusInDoubt;
+
   /** The hash of the last failure's message, which is logged only when it changes. */
   int reported;
 
@@ -25,6 +32,6 @@ final class KeyMemory {
   }
 
   boolean isBlank() {
-    return failures == 0 && reported == 0 && rewrites.isEmpty();
+    return failures == 0 && reported == 0 && !statusInDoubt && rewrites.isEmpty();
   }
 }

@@ -24,6 +24,7 @@ final class KeyTurn<T extends HasMetadata> {
   private static final Logger log = LoggerFactory.getLogger(KeyTurn.class);
   private static final Backoff WHILE_NOT_OURS =
       new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
+  private static final int OUTAGE_ATTEMPTS = 8;
   private static final int MAX_LOGGED_BYTES = 4096;
 
   private final ControllerRunner<T> runner;
@@ -86,11 +87,21 @@ final class KeyTurn<T extends HasMetadata> {
       } else {
         result = run.object().isMarkedForDeletion() ? cleanUp(run) : bringInLine(run);
       }
-      log.debug(
-          "Reconciled in {}: {}", Text.of(Duration.ofNanos(System.nanoTime() - started)), result);
+      if (log.isDebugEnabled()) {
+        log.debug(
+            "Reconciled in {}: {}",
+            Text.of(Duration.ofNanos(System.nanoTime() - started)),
+            result.waitingFor() == null ? result : run.secrets.redact(result.toString()));
+      }
       succeeded(memory);
       run.forgetOtherRewrites();
       comeBack(result);
+      if (run.reliesOnUnwatched()) {
+        Duration delay =
+            Backoff.shorter(WHILE_NOT_OURS.cap(), runner.services.timing().backoff().cap());
+        runner.queue.schedule(
+            key, Lane.BACKLOG, Cause.of("an applied object is not watched"), Backoff.jitter(delay));
+      }
     } catch (Exception | Error e) {
       failed(run, memory, e);
     } finally {
@@ -190,9 +201,21 @@ final class KeyTurn<T extends HasMetadata> {
     }
   }
 
+  /**
+   * A request that keeps failing while every watch works, as behind a broken webhook or proxy, is
+   * the object's trouble. To a server that asks for less, we do not send events as well.
+   */
+  private boolean isNoOutageAfterAll(KeyMemory memory, Throwable error) {
+    return memory.failures >= OUTAGE_ATTEMPTS
+        && !runner.services.problems().isOutage()
+        && !(error instanceof ApiException e && e.getCode() == 429);
+  }
+
   /** Reports a failure, and says whether it will be retried. */
   private boolean failed(Reconciliation<T> run, KeyMemory memory, Throwable error) {
-    Failure failure = Failure.of(error, run);
+    Failure kind = Failure.of(error, run);
+    Failure failure =
+        kind == Failure.OUTAGE && isNoOutageAfterAll(memory, error) ? Failure.ERROR : kind;
     String message = run.secrets.redact(Failure.describe(error));
     boolean shown = failure == Failure.OBSOLETE || show(run, failure, error, message);
     log(run, memory, failure, error, Text.cut(message, MAX_LOGGED_BYTES));
@@ -202,7 +225,7 @@ final class KeyTurn<T extends HasMetadata> {
     }
     int failures = memory.failures + 1;
     memory.failures = failures;
-    memory.inOutage = failure == Failure.OUTAGE;
+    memory.inOutage = kind == Failure.OUTAGE;
     Backoff backoff = runner.services.timing().backoff();
     Duration delay =
         failure == Failure.NOT_OURS

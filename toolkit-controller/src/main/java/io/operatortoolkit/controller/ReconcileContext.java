@@ -1,6 +1,8 @@
 package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.operatortoolkit.core.Query;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -21,6 +23,17 @@ public interface ReconcileContext<T extends HasMetadata> extends ClusterAccess {
 
   /** Why this reconcile runs, such as {@code ConfigMap shop/moat changed}. */
   String cause();
+
+  /**
+   * The cached objects of a class that this very object controls, sorted by namespace and name. Use
+   * this to find children to delete: {@link #list(Class)} also returns those of other owners.
+   */
+  default <R extends HasMetadata> List<R> children(Class<R> type) {
+    return children(Query.of(type));
+  }
+
+  /** Like {@link #children(Class)}, for any kind or for only some of the objects. */
+  <R extends HasMetadata> List<R> children(Query<R> query);
 
   /**
    * Changes the object's status. All status changes of a reconcile are written together when it

@@ -6,6 +6,8 @@ import io.operatortoolkit.controller.internal.Cause;
 import io.operatortoolkit.controller.internal.EventRecorder;
 import io.operatortoolkit.controller.internal.Term;
 import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Query;
+import io.operatortoolkit.core.internal.ApiException;
 import io.operatortoolkit.core.internal.LabelMatcher;
 import io.operatortoolkit.core.internal.ObjectRef;
 import io.operatortoolkit.core.internal.Owner;
@@ -96,6 +98,11 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
   }
 
   @Override
+  public <R extends HasMetadata> List<R> children(Query<R> query) {
+    return controlledBy(cached().uid(), query);
+  }
+
+  @Override
   public String cause() {
     return cause.text();
   }
@@ -181,7 +188,23 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
               .formatted(ref));
     }
     long observed = object == null ? new RawObject(cached().tree()).generation() : generation;
-    patch(ref, current(selectionOf(ref)), true, now -> changes.applyTo(now, observed));
+    try {
+      if (patch(
+              ref,
+              current(selectionOf(ref)),
+              true,
+              fieldManager(),
+              now -> changes.applyTo(now, observed))
+          .changed()) {
+        memory.statusInDoubt = false;
+      }
+    } catch (ApiException e) {
+      if (e.getCode() == 0 || e.getCode() >= 500) {
+        memory.statusInDoubt = true;
+        runner.keep(key, memory);
+      }
+      throw e;
+    }
   }
 
   private StatusDraft<T> newDraft() {
@@ -232,6 +255,7 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
             ref(),
             known,
             false,
+            runner.departures.claim(),
             now -> {
               if (now.finalizers().contains(name) == wanted || (wanted && now.isDeleting())) {
                 return now.tree();

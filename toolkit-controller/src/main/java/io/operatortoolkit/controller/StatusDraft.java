@@ -72,10 +72,7 @@ final class StatusDraft<T extends HasMetadata> {
   /** The object with these changes, for a reconcile of that generation. */
   Map<String, Object> applyTo(RawObject current, long generation) {
     Map<String, Object> object =
-        new LinkedHashMap<>(
-            edits.isEmpty()
-                ? current.tree()
-                : codec.change(current, type, typed -> edits.forEach(edit -> edit.accept(typed))));
+        edits.isEmpty() ? new LinkedHashMap<>(current.tree()) : edited(current);
     Map<String, Object> status = Trees.copy(Trees.map(object, "status"));
     object.put("status", status);
 
@@ -91,7 +88,43 @@ final class StatusDraft<T extends HasMetadata> {
         status.remove(OBSERVED);
       }
     }
-    return status.isEmpty() && !current.tree().containsKey("status") ? current.tree() : object;
+    if (status.isEmpty() && !current.tree().containsKey("status")) {
+      object.remove("status");
+    }
+    return object;
+  }
+
+  private Map<String, Object> edited(RawObject current) {
+    T typed = decodeWithStatus(current);
+    Map<String, Object> before = codec.encode(typed);
+    edits.forEach(edit -> edit.accept(typed));
+    Map<String, Object> after = codec.encode(typed);
+    Map<String, Object> object = Trees.copy(Trees.rebase(current.tree(), before, after));
+    addMissingScalars(Trees.map(after, "status"), Trees.child(object, "status"));
+    return object;
+  }
+
+  /** Spares the edit a null status, if the class can do with an empty one. */
+  private T decodeWithStatus(RawObject current) {
+    Map<String, Object> tree = new LinkedHashMap<>(current.tree());
+    tree.putIfAbsent("status", Map.of());
+    try {
+      return codec.decode(new RawObject(tree), type);
+    } catch (TerminalException requiresFields) {
+      return codec.decode(current, type);
+    }
+  }
+
+  /** An {@code int} that is set to 0 looks unchanged, but belongs in the status. */
+  private static void addMissingScalars(Map<String, Object> from, Map<String, Object> to) {
+    from.forEach(
+        (field, value) -> {
+          if (value instanceof Map && to.get(field) instanceof Map) {
+            addMissingScalars(Trees.map(value), Trees.map(to, field));
+          } else if (value instanceof Number || value instanceof Boolean) {
+            to.putIfAbsent(field, value);
+          }
+        });
   }
 
   private static void put(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ManagedFieldsEntry;
 import io.operatortoolkit.core.ApplyOption;
 import io.operatortoolkit.testkit.Account;
 import io.operatortoolkit.testkit.ApiRequest;
@@ -13,6 +14,7 @@ import io.operatortoolkit.testkit.Fault;
 import io.operatortoolkit.testkit.TestNamespace;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -177,6 +179,15 @@ class FinalizerTest extends Rig {
         () ->
             assertThat(logs(Level.ERROR))
                 .anyMatch(line -> line.contains("/stuck") && line.contains("forbidden")));
+    eventually(
+        () -> assertThat(logs(Level.DEBUG)).anyMatch(line -> line.contains("cause=retry 7")));
+    List<Instant> tries =
+        proxy.requests().stream()
+            .filter(r -> r.name().equals("stuck") && r.verb().equals("get") && r.code() == 403)
+            .map(ApiRequest::time)
+            .toList();
+    assertThat(Duration.between(tries.get(0), tries.get(tries.size() - 1)))
+        .isGreaterThan(Duration.ofMillis(400));
     create(Widget.of("elsewhere", "one", PICKED));
     runs.await("elsewhere", "one");
 
@@ -193,15 +204,7 @@ class FinalizerTest extends Rig {
     Widget widget = Widget.of("a", "one", PICKED);
     widget.addFinalizer("example.com/first");
     create(widget);
-    plane.kubectl(
-        "patch",
-        "-n",
-        namespace.name(),
-        Widget.RESOURCE,
-        "a",
-        "--type=merge",
-        "-p",
-        "{\"spec\":{\"unknownToTheClass\":true}}");
+    setText("a", "edited");
     Fault adding = proxy.on("patch", "widgets").times(1).hold();
     start(controller());
     adding.awaitHit();
@@ -215,7 +218,7 @@ class FinalizerTest extends Rig {
     assertThat(finalizers("a")).containsExactly("example.com/first", "example.com/second", OURS);
     assertThat(find(Widget.class, "a").getMetadata().getGeneration()).isEqualTo(2);
     assertThat(find(Widget.class, "a").getMetadata().getManagedFields())
-        .filteredOn(entry -> entry.getManager().equals("test"))
+        .filteredOn(entry -> entry.getManager().startsWith("test"))
         .isNotEmpty()
         .noneMatch(entry -> entry.getFieldsV1().getAdditionalProperties().containsKey("f:spec"));
 
@@ -311,10 +314,51 @@ class FinalizerTest extends Rig {
         controller());
 
     eventually(() -> assertThat(finalizers("unselected")).isEmpty());
-    assertThat(awaitEvent("theirs", "OutsideShard").getMessage()).contains("shard=1");
+    assertThat(awaitEvent("theirs", "NotSelected").getMessage()).contains("shard=1");
     assertThat(finalizers("theirs")).containsExactly(OURS);
     start(settings().shard("shard=2"), controller());
     awaitGone(Widget.class, "theirs");
     assertThat(find(ConfigMap.class, "theirs")).isNull();
+  }
+
+  @Test
+  void aSiblingWithAnotherSelectorKeepsTheFinalizerThatItAdded() {
+    create(Widget.of("theirs", "one", PICKED));
+    stopAfter(start(controller()), () -> awaitSettled("theirs"));
+    assertThat(find(Widget.class, "theirs").getMetadata().getManagedFields())
+        .extracting(ManagedFieldsEntry::getManager)
+        .contains("test/finalizer-8be4723384");
+    delete(Widget.class, "theirs");
+    Widget stray = Widget.of("unselected", "one");
+    stray.addFinalizer(OURS);
+    create(stray);
+
+    stopAfter(
+        start(
+            Controller.of(Widget.class)
+                .selecting("pick=other")
+                .workers(1)
+                .finalizer(OURS, (w, c) -> Result.done())
+                .reconcile((w, c) -> Result.done())),
+        () -> eventually(() -> assertThat(finalizers("unselected")).isEmpty()));
+
+    assertThat(finalizers("theirs")).containsExactly(OURS);
+    start(controller());
+    awaitGone(Widget.class, "theirs");
+  }
+
+  @Test
+  void aNamespaceThatCannotBeWatchedKeepsNoObjectOfAnotherHanging() {
+    Widget stray = Widget.of("a", "one");
+    stray.addFinalizer(OURS);
+    create(stray);
+    delete(Widget.class, "a");
+
+    launch(
+        settings().watching(List.of("default", namespace.name())),
+        proxy.client(account),
+        controller());
+
+    awaitGone(Widget.class, "a");
   }
 }

@@ -103,10 +103,12 @@ class LeadershipTest extends Rig {
     Operator standby = standby(electing());
 
     Fault hanging = proxy.on("*", "leases").blackHole();
+    long cutOff = System.nanoTime();
 
     long takenOver = standbyRuns.await("a", "one").nanos();
     assertThat(leader.isLeading()).isFalse();
-    assertThat(writesBegun).allMatch(begun -> begun - takenOver < 0);
+    assertThat(writesBegun)
+        .allMatch(begun -> begun - cutOff < RENEW.toNanos() && begun - takenOver < 0);
     eventually(() -> assertThat(problems(leader)).contains("Lease"));
 
     account.clearRequests();
@@ -116,6 +118,31 @@ class LeadershipTest extends Rig {
     int before = refusals.get();
     eventually(() -> assertThat(refusals).hasValueGreaterThan(before + 5));
     assertThat(writes("configmaps")).isEmpty();
+  }
+
+  @Test
+  void aShutdownThatIsBlockedDoesNotDelayTheEndOfWrites() {
+    AtomicBoolean stop = new AtomicBoolean();
+    List<Long> writesBegun = new CopyOnWriteArrayList<>();
+    AtomicInteger refusals = new AtomicInteger();
+    create(Widget.of("a", "one"));
+    Operator leader =
+        start(
+            electing().shutdownGrace(Duration.ofMinutes(5)), stubborn(stop, writesBegun, refusals));
+    closeLater(() -> stop.set(true));
+    eventually(() -> assertThat(writesBegun).isNotEmpty());
+    CompletableFuture<Void> stopping =
+        CompletableFuture.runAsync(leader::close, task -> new Thread(task).start());
+    eventually(() -> assertThat(problems(leader)).contains("shutting down"));
+
+    proxy.on("*", "leases").blackHole();
+    long cutOff = System.nanoTime();
+
+    eventually(() -> assertThat(refusals).hasValueGreaterThan(5));
+    assertThat(stopping).isNotDone();
+    assertThat(writesBegun).allMatch(begun -> begun - cutOff < RENEW.toNanos());
+    stop.set(true);
+    stopping.join();
   }
 
   @ParameterizedTest

@@ -59,6 +59,23 @@ class ManualTest extends Rig {
             });
   }
 
+  static Controller<ConfigMap> pruning() {
+    return Controller.of(ConfigMap.class)
+        .selecting(Mirrors.LABEL)
+        .owns(Secret.class)
+        .reconcile(
+            (source, context) -> {
+              List<String> wanted = List.of(value(source).split(",", -1));
+              wanted.forEach(name -> context.apply(Mirrors.secretFor(configMap(name, ""))));
+              for (Secret child : context.children(Secret.class)) {
+                if (!wanted.contains(child.getMetadata().getName())) {
+                  context.deleteIfUnchanged(child);
+                }
+              }
+              return Result.done();
+            });
+  }
+
   static Controller<Widget> registering(Map<String, String> directory) {
     return Controller.of(Widget.class)
         .finalizer(

@@ -96,14 +96,21 @@ class OutageTest extends Rig {
   void theBackoffThatAnOutageBuiltUpStartsOverWhenTheServerIsBack() {
     create(configMap("a", "one", Mirrors.LABEL));
     Fault failing = proxy.on("patch", "secrets").answer(503);
-    Operator operator = start(settings().backoff(Duration.ofMillis(1), Duration.ofMillis(50)), Mirrors.controller(runs));
+    Operator operator =
+        start(
+            settings().backoff(Duration.ofMillis(1), Duration.ofMillis(50)),
+            Mirrors.controller(runs));
     failing.awaitHits(10);
 
     proxy.refuseConnections();
     eventually(() -> assertThat(problems(operator)).contains("no connection"));
     proxy.acceptConnections();
 
-    eventually(() -> assertThat(logs(Level.DEBUG)).filteredOn(line -> line.matches("(?s).*cause=retry 3\\b.*")).hasSizeGreaterThan(1));
+    eventually(
+        () ->
+            assertThat(logs(Level.DEBUG))
+                .filteredOn(line -> line.matches("(?s).*cause=retry 3\\b.*"))
+                .hasSizeGreaterThan(1));
   }
 
   @Test
@@ -161,5 +168,16 @@ class OutageTest extends Rig {
     runs.await("a", "two");
     awaitReady(operator);
     assertThat(logs(Level.WARN)).hasSizeLessThan(8);
+  }
+
+  @Test
+  void aRequestThatKeepsFailingWhileAllElseWorksIsShownOnItsObject() {
+    proxy.on("patch", "secrets").answer(503);
+    start(
+        settings().backoff(Duration.ofMillis(1), Duration.ofMillis(50)), Mirrors.controller(runs));
+
+    create(configMap("a", "one", Mirrors.LABEL));
+
+    assertThat(awaitEvent("a", "ReconcileFailed").getMessage()).contains("apply Secret", "503");
   }
 }

@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.operatortoolkit.core.ApplyOption;
 import io.operatortoolkit.core.CarefulClient;
 import io.operatortoolkit.testkit.ApiRequest;
+import io.operatortoolkit.testkit.Fault;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OwnershipTest extends Rig {
   private void awaitMirrored(String name, String value) {
@@ -199,5 +203,77 @@ class OwnershipTest extends Rig {
                 .containsEntry("shard", "2"));
     awaitMirrored("a", "two");
     assertThat(runs.notes("a")).doesNotContain("two");
+  }
+
+  private void orphan(String name) {
+    admin.configMaps().withName(name).withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+    awaitGone(ConfigMap.class, name);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOrphanedChildIsNeverAttachedToItsDeadOwnerAgain(boolean takingOver) {
+    create(configMap("a", "one", Mirrors.LABEL));
+    start(takingOver ? Mirrors.controller(runs, ApplyOption.TAKE_OVER) : Mirrors.controller(runs));
+    runs.await("a", "one");
+    Fault held = proxy.on("patch", "secrets").times(1).hold();
+    setValue("a", "two");
+    held.awaitHit();
+    proxy.on("watch", "configmaps").holdEvents();
+
+    orphan("a");
+    held.lift();
+
+    eventually(
+        () ->
+            assertThat(logs(Level.DEBUG))
+                .anyMatch(line -> line.contains(takingOver ? "abandoned" : "left alone")));
+    assertThat(find(Secret.class, "a").getMetadata().getOwnerReferences()).isEmpty();
+    assertThat(writes("secrets")).extracting(ApiRequest::code).containsExactly(201, 409);
+  }
+
+  @Test
+  void aStrangersObjectIsNotTakenOverForAnOwnerThatIsGone() {
+    create(Mirrors.secretFor(configMap("a", "theirs")));
+    create(configMap("a", "ours", Mirrors.LABEL));
+    Fault held = proxy.on("patch", "secrets").times(1).hold();
+    start(Mirrors.controller(runs, ApplyOption.TAKE_OVER));
+    held.awaitHit();
+
+    delete(ConfigMap.class, "a");
+    held.lift();
+
+    eventually(() -> assertThat(logs(Level.DEBUG)).anyMatch(line -> line.contains("abandoned")));
+    assertThat(Mirrors.value(find(Secret.class, "a"))).isEqualTo("theirs");
+  }
+
+  @Test
+  void aCreateOnlyObjectOfSomeoneElsesCostsNoWriteAndIsMadeOnceItIsGone() {
+    create(Mirrors.secretFor(configMap("a", "theirs")));
+    create(configMap("a", "ours", Mirrors.LABEL));
+    start(Mirrors.controller(runs, ApplyOption.CREATE_ONLY));
+    runs.await("a", "ours");
+    assertThat(account.writes()).isEmpty();
+
+    delete(Secret.class, "a");
+
+    awaitMirrored("a", "ours");
+  }
+
+  @Test
+  void childrenAreOnlyThoseThatThisVeryObjectControls() {
+    Secret stranger = Mirrors.secretFor(configMap("stranger", ""));
+    stranger.getMetadata().setLabels(Map.of(CarefulClient.MANAGED_BY, "test"));
+    create(stranger);
+    start(ManualTest.pruning());
+    create(configMap("a", "a1,a2", Mirrors.LABEL));
+    create(configMap("b", "b1", Mirrors.LABEL));
+    List.of("a1", "a2", "b1").forEach(name -> awaitObject(Secret.class, name));
+
+    setValue("a", "a2");
+
+    awaitGone(Secret.class, "a1");
+    assertThat(writes("secrets")).filteredOn(write -> write.verb().equals("delete")).hasSize(1);
+    assertThat(admin.secrets().list().getItems()).hasSize(3);
   }
 }

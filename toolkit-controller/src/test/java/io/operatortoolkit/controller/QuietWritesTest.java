@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Readiness;
 import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.WebhookRoute;
 import io.operatortoolkit.webhook.AdmissionWebhook;
@@ -78,6 +79,11 @@ class QuietWritesTest extends Rig {
           operator.wake(controller, new ObjectKey(namespace.name(), "a"), cause);
           assertThat(runs.of("a")).extracting(Runs.Run::cause).contains(cause);
         });
+  }
+
+  /** Not counting those that a concurrent change to the status turned away. */
+  private List<ApiRequest> applies() {
+    return writes("deployments").stream().filter(write -> write.code() != 409).toList();
   }
 
   private String image() {
@@ -150,7 +156,10 @@ class QuietWritesTest extends Rig {
       admin.resource(source).unlock().update();
       runs.await("a", wanted);
       reconcileAgain(operator, controller);
-      assertThat(account.writes()).as(change[0]).hasSize(1);
+      assertThat(account.writes())
+          .as(change[0])
+          .filteredOn(write -> write.code() != 409)
+          .hasSize(1);
     }
     assertThat(find(Secret.class, "db").getData()).containsOnlyKeys("user");
   }
@@ -171,28 +180,41 @@ class QuietWritesTest extends Rig {
                         new ContainerBuilder().withName("sidecar").withImage("sidecar:1").build());
                   }
                 }));
-    Controller<ConfigMap> controller = deploying();
+    Runs readiness = new Runs();
+    Controller<ConfigMap> controller =
+        Controller.of(ConfigMap.class)
+            .selecting(Mirrors.LABEL)
+            .owns(Deployment.class)
+            .reconcile(
+                (source, context) -> {
+                  Deployment web =
+                      admin
+                          .getKubernetesSerialization()
+                          .unmarshal(DEPLOYMENT.formatted("1"), Deployment.class);
+                  readiness.note(context, Readiness.of(context.apply(web).object()).isReady());
+                  return runs.note(context, "1");
+                });
     create(configMap("a", "1", Mirrors.LABEL));
     try (Operator first = start(controller)) {
-      runs.await("a", "1");
+      readiness.await("a", true);
       eventually(
           () ->
               assertThat(find(Deployment.class, "web").getStatus().getReadyReplicas())
                   .isEqualTo(1));
       reconcileAgain(first, controller);
     }
-    assertThat(writes("deployments")).hasSize(1);
+    assertThat(applies()).hasSize(1);
 
     Operator operator = start(controller);
     reconcileAgain(operator, controller);
     reconcileAgain(operator, controller);
-    assertThat(writes("deployments")).hasSize(2);
+    assertThat(applies()).hasSize(2);
     assertThat(find(Deployment.class, "web").getMetadata().getGeneration()).isEqualTo(1);
 
     plane.kubectl("set", "image", "-n", namespace.name(), "deployment/web", "web=drifted:1");
     eventually(() -> assertThat(image()).isEqualTo("mirror.example/web:1"));
     reconcileAgain(operator, controller);
-    assertThat(writes("deployments")).hasSize(3);
+    assertThat(applies()).hasSize(3);
   }
 
   private void serve(AdmissionWebhook<?> webhook) {
@@ -254,7 +276,7 @@ class QuietWritesTest extends Rig {
       reconcileAgain(first, controller);
     }
     reconcileAgain(start(controller), controller);
-    assertThat(writes("deployments")).hasSize(1);
+    assertThat(applies()).hasSize(1);
 
     int before = seen.size();
     setValue("a", "2");
@@ -288,17 +310,29 @@ class QuietWritesTest extends Rig {
           assertThat(flips).hasValueGreaterThan(80);
           assertThat(events("a")).extracting(Event::getReason).contains("SlowedDown");
         });
-    create(configMap("other", "prompt", Mirrors.LABEL));
-    runs.await("other", "prompt");
+    create(configMap("other", "0", Mirrors.LABEL));
+    // While the fight goes on, another key's changes take a turn each, and no pause.
+    for (int i = 1; i <= 5; i++) {
+      flip.run();
+      setValue("other", "" + i);
+      runs.await("other", i);
+    }
+    assertThat(events("other")).isEmpty();
     setValue("a", "last");
 
     runs.await("a", "last");
     assertThat(Mirrors.value(find(Secret.class, "a"))).isEqualTo("last");
     long allowed = 13 + Duration.ofNanos(System.nanoTime() - began).dividedBy(interval);
-    assertThat(writes("secrets")).hasSizeLessThanOrEqualTo((int) allowed);
-    assertThat(awaitEvent("a", "SlowedDown").getMessage())
-        .contains(
-            "Secret " + namespace.name() + "/a",
-            rival ? "field manager \"user\"" : "keeps changing.");
+    assertThat(writes("secrets"))
+        .filteredOn(write -> write.name().equals("a") && write.code() != 409)
+        .hasSizeLessThanOrEqualTo((int) allowed);
+    assertThat(events("a"))
+        .extracting(Event::getMessage)
+        .anySatisfy(
+            message ->
+                assertThat(message)
+                    .contains(
+                        "Secret " + namespace.name() + "/a",
+                        rival ? "field manager \"user\"" : "keeps changing."));
   }
 }

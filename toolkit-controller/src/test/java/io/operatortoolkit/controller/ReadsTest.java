@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.operatortoolkit.core.Query;
 import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.TestNamespace;
@@ -356,5 +359,48 @@ class ReadsTest extends Rig {
                 }));
 
     runs.await("a", "original");
+  }
+
+  @Test
+  void anEditOfAMetadataOnlyCopyKeepsWhatTheCopyLacks() {
+    create(
+        new ServiceAccountBuilder()
+            .withNewMetadata()
+            .withName("a")
+            .endMetadata()
+            .addNewImagePullSecret("theirs")
+            .build());
+    start(
+        Controller.of(Query.of(ServiceAccount.class).named("a").metadataOnly())
+            .reconcile(
+                (partial, context) -> {
+                  context.edit(
+                      partial, a -> a.getImagePullSecrets().add(new LocalObjectReference("ours")));
+                  return runs.note(context, "edited");
+                }));
+
+    runs.await("a", "edited");
+    assertThat(find(ServiceAccount.class, "a").getImagePullSecrets())
+        .extracting(LocalObjectReference::getName)
+        .containsExactly("theirs", "ours");
+  }
+
+  @Test
+  void aCacheOfMetadataAnswersOnlyForTheFieldSelectorThatItWasDeclaredWith() {
+    Query<Secret> metadata = Query.of(Secret.class).metadataOnly();
+    create(Mirrors.secretFor(configMap("s", "")));
+    create(Widget.of("declared", "type=Opaque"));
+    create(Widget.of("other", "type=Other"));
+    start(
+        Controller.of(Widget.class)
+            .reads(metadata.selectingFields("type=Opaque"))
+            .reconcile(
+                (widget, context) ->
+                    runs.note(
+                        context,
+                        names(context.list(metadata.selectingFields(widget.getSpec().text))))));
+
+    runs.await("declared", List.of("s"));
+    assertThat(awaitEvent("other", "ReconcileFailed").getMessage()).contains("does not cache");
   }
 }

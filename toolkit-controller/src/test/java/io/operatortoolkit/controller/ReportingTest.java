@@ -92,6 +92,11 @@ class ReportingTest extends Rig {
                 (widget, context) -> {
                   Secret secret = context.get(Secret.class, "password").orElseThrow();
                   context.event("Read", "Read " + secret.getData());
+                  if (runs.all().isEmpty()) {
+                    runs.note(context, "first");
+                    return Result.waiting("Waiting for " + Mirrors.value(secret))
+                        .requeueAfter(Duration.ZERO);
+                  }
                   throw new IllegalStateException(
                       "Login with " + Mirrors.value(secret) + " failed",
                       new IllegalArgumentException("Bad: " + secret));

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fabric8.kubernetes.api.model.Condition;
+import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.testkit.Fault;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class StatusTest extends Rig {
@@ -34,8 +36,7 @@ class StatusTest extends Rig {
   private Widget awaitObserved(String name, long generation) {
     eventually(
         () ->
-            assertThat(find(Widget.class, name).getStatus().observedGeneration)
-                .isEqualTo(generation));
+            assertThat(find(Widget.class, name).state().observedGeneration).isEqualTo(generation));
     return find(Widget.class, name);
   }
 
@@ -89,6 +90,7 @@ class StatusTest extends Rig {
     held.awaitHit();
 
     Widget widget = find(Widget.class, "a");
+    widget.setStatus(new Widget.State());
     widget
         .getStatus()
         .conditions
@@ -163,5 +165,56 @@ class StatusTest extends Rig {
 
     runs.await("a", "working");
     eventually(() -> assertThat(find(Widget.class, "a").getStatus().echo).isEqualTo("finished"));
+  }
+
+  @Test
+  void aStatusWriteThatLandsUnansweredIsCorrectedThoughTheWatchLagged() {
+    AtomicBoolean failOnce = new AtomicBoolean();
+    Controller<Widget> controller =
+        Controller.of(Widget.class)
+            .reportingReady()
+            .reconcile(
+                (widget, context) -> {
+                  if (failOnce.getAndSet(false)) {
+                    throw new IllegalStateException("blip");
+                  }
+                  return runs.note(context, context.cause());
+                });
+    create(Widget.of("a", ""));
+    Operator operator = start(controller);
+    awaitObserved("a", 1);
+    Fault lag = proxy.on("watch", "widgets").holdEvents();
+    proxy.on("patch", "widgets/status").containing("blip").loseReply();
+
+    failOnce.set(true);
+    operator.wake(controller, new ObjectKey(namespace.name(), "a"), "once more");
+    runs.await("a", "retry 1");
+    lag.lift();
+
+    eventually(
+        () ->
+            assertThat(find(Widget.class, "a").condition("Ready").orElseThrow().getStatus())
+                .isEqualTo("True"));
+    assertThat(writes("widgets")).filteredOn(write -> write.code() == 200).hasSize(3);
+  }
+
+  @Test
+  void aChangeOnTheWrongSideOfTheStatusIsAnErrorAndIsNotDropped() {
+    start(
+        Controller.of(Widget.class)
+            .reconcile(
+                (widget, context) -> {
+                  if (widget.getSpec().text.equals("edit")) {
+                    context.edit(widget, w -> w.setStatus(new Widget.State()));
+                  } else {
+                    context.editStatus(w -> w.getSpec().size = 1);
+                  }
+                  return Result.done();
+                }));
+    create(Widget.of("a", "edit"));
+    create(Widget.of("b", "editStatus"));
+
+    assertThat(awaitEvent("a", "ReconcileFailed").getMessage()).endsWith("takes editStatus(...)");
+    assertThat(awaitEvent("b", "ReconcileFailed").getMessage()).endsWith("takes edit(...)");
   }
 }

@@ -32,11 +32,11 @@ class WakingTest extends Rig {
     start(
         Controller.of(Widget.class)
             .workers(1)
-            .reconcile((w, context) -> runs.note(context, w.getStatus().echo)),
+            .reconcile((w, context) -> runs.note(context, w.state().echo)),
         Controller.of(Widget.class)
             .named("eager")
             .wakingOn((before, after) -> true)
-            .reconcile((w, context) -> eager.note(context, w.getStatus().echo)));
+            .reconcile((w, context) -> eager.note(context, w.state().echo)));
     create(Widget.of("a", ""));
     runs.await("a", null);
 

@@ -1,6 +1,5 @@
 package io.operatortoolkit.controller;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -18,7 +17,6 @@ import java.util.Optional;
 public class Widget extends CustomResource<Widget.Spec, Widget.State> implements Namespaced {
   static final String RESOURCE = "widgets.runtime.example.com";
 
-  @JsonIgnoreProperties("unknownToTheClass")
   public static class Spec {
     public String text;
     public Integer size;
@@ -78,12 +76,12 @@ public class Widget extends CustomResource<Widget.Spec, Widget.State> implements
     return widget;
   }
 
-  @Override
-  protected State initStatus() {
-    return new State();
+  /** The status, or an empty one. */
+  State state() {
+    return getStatus() == null ? new State() : getStatus();
   }
 
   Optional<Condition> condition(String type) {
-    return getStatus().conditions.stream().filter(c -> c.getType().equals(type)).findFirst();
+    return state().conditions.stream().filter(c -> c.getType().equals(type)).findFirst();
   }
 }

@@ -4,11 +4,17 @@ package io.operatortoolkit.core;
 public enum ApplyOption {
   /**
    * Adds no owner reference, so the object outlives its owner and may be in any namespace or none.
-   * It then counts as ours when this field manager has applied it and nothing else controls it.
+   * It is marked with its owner's name, so another owner that wants the same name is refused.
    */
   NO_OWNER,
 
-  /** Writes an existing object of that name even though it is not ours, and makes it ours. */
+  /** Like {@link #NO_OWNER}, for an object that several owners apply with the same content. */
+  SHARED,
+
+  /**
+   * Writes an existing object of that name even though it is not ours, and makes it ours. It cannot
+   * make a child of what another program's object controls.
+   */
   TAKE_OVER,
 
   /** Creates the object if it is missing. An existing one, ours or not, is returned as it is. */

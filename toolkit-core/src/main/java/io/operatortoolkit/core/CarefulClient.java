@@ -46,8 +46,8 @@ public interface CarefulClient {
   <T extends HasMetadata> Written<T> apply(T wanted, ApplyOption... options);
 
   /**
-   * Changes part of an existing object, usually someone else's, and sends just the difference. The
-   * status is not written.
+   * Changes part of an existing object, usually someone else's, and sends just the difference. It
+   * may not touch the status.
    *
    * <p>{@code change} gets a fresh copy, never {@code seen} itself, and runs again on a newer one
    * if the object changed meanwhile. If the object is gone, or was replaced by another of its name,

@@ -146,6 +146,59 @@ class CarefulClientTest {
   }
 
   @Test
+  void anObjectWithNoOwnerReferenceStillBelongsToOneOwnerUnlessItIsShared() {
+    CarefulClient first =
+        CarefulClient.of(account.client(), "test", admin.resource(configMap("first", "")).create());
+    CarefulClient second =
+        CarefulClient.of(
+            account.client(), "test", admin.resource(configMap("second", "")).create());
+
+    assertThat(
+            first
+                .apply(configMap("a", "first's"), ApplyOption.NO_OWNER)
+                .object()
+                .getMetadata()
+                .getAnnotations())
+        .containsEntry(
+            "operatortoolkit.io/applied-for", "ConfigMap " + admin.getNamespace() + "/first");
+    assertThatThrownBy(() -> second.apply(configMap("a", "second's"), ApplyOption.NO_OWNER))
+        .isInstanceOf(NotOursException.class)
+        .hasMessageContaining("/first");
+    first.apply(configMap("common", "same"), ApplyOption.SHARED);
+    assertThat(second.apply(configMap("common", "same"), ApplyOption.SHARED).changed()).isFalse();
+  }
+
+  @Test
+  void aControllerReferenceOfTheCallersOwnIsRespectedAndAnotherProgramsIsNotTakenOver() {
+    ConfigMap parent = admin.resource(configMap("parent", "")).create();
+    CarefulClient owned =
+        CarefulClient.of(account.client(), "test", admin.resource(configMap("owner", "")).create());
+    ConfigMap wanted = configMap("a", "one");
+    wanted.getMetadata().setNamespace(admin.getNamespace());
+    wanted.addOwnerReference(parent, true, false);
+    careful.apply(wanted);
+    wanted.getData().put("value", "two");
+    assertThat(careful.apply(wanted).changed()).isTrue();
+
+    wanted.getMetadata().setName("theirs");
+    admin.resource(wanted).create();
+    assertThatThrownBy(() -> owned.apply(configMap("theirs", ""), ApplyOption.TAKE_OVER))
+        .isInstanceOf(NotOursException.class)
+        .hasMessageContaining("controlled by ConfigMap parent");
+    assertThatThrownBy(() -> owned.apply(configMap("owner", ""))).hasMessageContaining("edit(...)");
+  }
+
+  @Test
+  void aMissingPermissionOnTheOwnersFinalizersIsNamed(TestNamespace namespace) {
+    Account limited = namespace.account("limited").grant("get,create,patch", "configmaps");
+    CarefulClient owned =
+        CarefulClient.of(limited.client(), "test", admin.resource(configMap("owner", "")).create());
+
+    assertThatThrownBy(() -> owned.apply(configMap("a", "")))
+        .hasMessageEndingWith("Grant update on configmaps/finalizers");
+  }
+
+  @Test
   void anOwnerReferenceNeverLeavesItsNamespace() {
     CarefulClient owned =
         CarefulClient.of(account.client(), "test", admin.resource(configMap("owner", "")).create());

@@ -30,6 +30,7 @@ public final class CachedObject {
 
   private final ObjectKey key;
   private final String uid;
+  private final String controllerUid;
   private final long version;
   private final boolean deleting;
   private final String[] labels;
@@ -47,6 +48,7 @@ public final class CachedObject {
       Function<byte[], Packer> packers) {
     this.key = new ObjectKey(object.namespace().intern(), object.name());
     this.uid = object.uid();
+    this.controllerUid = Trees.text(object.controller(), "uid").intern();
     this.version = versionOf(object.resourceVersion());
     this.deleting = object.isDeleting();
     this.labels = flatten(Trees.map(object.metadata(), "labels"));
@@ -100,6 +102,11 @@ public final class CachedObject {
 
   public String uid() {
     return uid;
+  }
+
+  /** Empty if nothing controls it. */
+  public String controllerUid() {
+    return controllerUid;
   }
 
   public long version() {

@@ -70,6 +70,12 @@ public final class Caches {
     return watcher != null && watcher.isClusterScoped();
   }
 
+  /** Whether the store is for a second namespace of a kind that turned out to have none. */
+  public boolean isIdle(Store store) {
+    Watcher watcher = watchers.get(store.selection());
+    return watcher != null && watcher.isIdle();
+  }
+
   public synchronized void start() {
     // Not daemons: a started operator keeps the JVM alive until it is closed.
     watchers.forEach(

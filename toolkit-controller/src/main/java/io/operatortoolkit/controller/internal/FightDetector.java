@@ -83,7 +83,7 @@ public final class FightDetector {
     }
     List<Object> others =
         before.managedFields().stream()
-            .filter(entry -> !Trees.text(entry, "manager").equals(manager))
+            .filter(entry -> !Trees.text(entry, "manager").split("/", 2)[0].equals(manager))
             .filter(entry -> !Trees.text(entry, "subresource").equals("status"))
             .toList();
     // These times are all in UTC and whole seconds, so they sort as text.

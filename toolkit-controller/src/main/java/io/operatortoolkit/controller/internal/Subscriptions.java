@@ -126,6 +126,7 @@ public final class Subscriptions {
       if (object != null) {
         collect(change.type(), object, object.key().namespace(), keys);
         collect(change.type(), object, "", keys);
+        keys.addAll(audience(new Topic.Children(change.type(), object.controllerUid())));
       }
     }
     if (change.type().equals(primaryType)) {

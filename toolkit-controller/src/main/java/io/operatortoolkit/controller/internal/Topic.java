@@ -13,6 +13,9 @@ public sealed interface Topic {
   /** The objects with certain labels. */
   record Many(Scope scope, LabelMatcher labels) implements Topic {}
 
+  /** The objects that the one with this UID controls. */
+  record Children(TypeId type, String uid) implements Topic {}
+
   /** The objects that an index files under a value. */
   record Filed(Indexer indexer, String namespace, String value) implements Topic {}
 

@@ -33,18 +33,23 @@ public final class ApiServer {
     this.timeout = timeout;
   }
 
-  private ApiServer(ApiServer other, Duration timeout) {
+  private ApiServer(ApiServer other, String fieldManager, Duration timeout) {
     this.transport = other.transport;
     this.discovery = other.discovery;
     this.codec = other.codec;
-    this.fieldManager = other.fieldManager;
+    this.fieldManager = fieldManager;
     this.ownNamespace = other.ownNamespace;
     this.timeout = timeout;
   }
 
   /** The same server, with another limit for each request. */
   public ApiServer within(Duration newTimeout) {
-    return new ApiServer(this, newTimeout);
+    return new ApiServer(this, fieldManager, newTimeout);
+  }
+
+  /** The same server, written to under another field manager. */
+  ApiServer as(String manager) {
+    return new ApiServer(this, manager, timeout);
   }
 
   public Discovery discovery() {

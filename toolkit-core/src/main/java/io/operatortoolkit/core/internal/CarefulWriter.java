@@ -51,6 +51,14 @@ public abstract class CarefulWriter implements CarefulClient {
     return null;
   }
 
+  /** Whether a miss in {@link #recallForApply} may be wrong. */
+  protected boolean readsCache() {
+    return false;
+  }
+
+  /** An apply has found nothing to write. */
+  protected void kept(ObjectRef ref) {}
+
   /** Whether there is a reason to think that the owner may be gone. */
   protected boolean doubtsOwner() {
     return false;
@@ -90,6 +98,7 @@ public abstract class CarefulWriter implements CarefulClient {
             ref,
             known == null ? reread(ref, uid, seen.getMetadata().getResourceVersion()) : known,
             false,
+            fieldManager(),
             current -> server.codec().change(current, classOf(seen), change))
         .as(classOf(seen), server.codec());
   }
@@ -103,11 +112,24 @@ public abstract class CarefulWriter implements CarefulClient {
       ObjectRef ref,
       RawObject known,
       boolean status,
+      String manager,
       Function<RawObject, Map<String, Object>> change) {
     for (int attempt = 1; ; attempt++) {
       RawObject base = known;
       Map<String, Object> intent = Trees.mergePatch(base.tree(), change.apply(base));
-      intent.keySet().removeIf(key -> ref.resource().hasStatus() && key.equals("status") != status);
+      if (ref.resource().hasStatus()
+          && intent.keySet().stream().anyMatch(key -> key.equals("status") != status)) {
+        throw new IllegalArgumentException(
+            "The change to %s is %s its status: that takes %s(...)"
+                .formatted(ref, status ? "outside" : "inside", status ? "edit" : "editStatus"));
+      }
+      if (attempt == 1
+          && base.equals(base.onlyMetadata())
+          && intent.keySet().stream().anyMatch(key -> !key.equals("metadata"))) {
+        // This copy may be from a cache of metadata, and a list in the patch would replace theirs.
+        known = reread(ref, base.uid(), base.resourceVersion());
+        continue;
+      }
       if (intent.isEmpty()) {
         return Write.skipped(ref, base);
       }
@@ -116,7 +138,7 @@ public abstract class CarefulWriter implements CarefulClient {
       Map<String, Object> body = new LinkedHashMap<>(intent);
       body.put("metadata", metadata);
       try {
-        RawObject reply = send(ref, () -> server.patch(ref, status, body), body, base);
+        RawObject reply = send(ref, () -> server.as(manager).patch(ref, status, body), body, base);
         boolean changed =
             reply.isFinished() || !reply.resourceVersion().equals(base.resourceVersion());
         Write write = new Write(ref, base, reply, changed, intent);

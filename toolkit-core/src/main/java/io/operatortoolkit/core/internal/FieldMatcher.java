@@ -57,6 +57,11 @@ public record FieldMatcher(List<Term> terms) {
     return new FieldMatcher(Stream.concat(terms.stream(), other.terms.stream()).toList());
   }
 
+  /** Whether whatever this selects, the other does too, as far as their terms show. */
+  public boolean implies(FieldMatcher other) {
+    return terms.containsAll(other.terms);
+  }
+
   public boolean isEmpty() {
     return terms.isEmpty();
   }

@@ -16,7 +16,6 @@ final class ServerRewrites {
       Set.of(
           "",
           "admissionregistration.k8s.io",
-          "apiextensions.k8s.io",
           "apiregistration.k8s.io",
           "apps",
           "autoscaling",
@@ -80,7 +79,10 @@ final class ServerRewrites {
 
   private ServerRewrites() {}
 
-  /** Custom resources are stored as they were sent, apart from their schema's own defaults. */
+  /**
+   * Custom resources are stored as they were sent, apart from their schema's own defaults. So is
+   * the schema in a CRD, where an empty list can matter.
+   */
   static boolean applyTo(TypeId type) {
     return BUILT_IN_GROUPS.contains(type.group());
   }

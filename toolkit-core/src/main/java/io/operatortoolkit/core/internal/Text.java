@@ -45,6 +45,11 @@ public final class Text {
     return new String(bytes, 0, end, UTF_8) + CUT;
   }
 
+  /** Ten hex digits, for names that are stored: the result for a text can never change. */
+  public static String shortHash(String text) {
+    return "%016x".formatted(Json.fingerprint(text)).substring(0, 10);
+  }
+
   /** Returns {@code value}, or says which setting is wrong. */
   public static String requireDnsLabel(String setting, String value) {
     if (!DNS_LABEL.matcher(value).matches()) {
