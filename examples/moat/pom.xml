@@ -15,4 +15,11 @@
   <properties>
     <main.class>io.operatortoolkit.examples.moat.MoatOperator</main.class>
   </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-rbac-recorder</artifactId>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,3 +1,5 @@
+# Generated from the requests that the operator makes in its tests. Do not edit.
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -14,10 +16,38 @@ rules:
   verbs: [get, list, patch, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: moat-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: moat-operator
+subjects:
+- kind: ServiceAccount
+  name: moat-operator
+  namespace: moat-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: moat-operator
+  namespace: moat-system
 rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create, get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: moat-operator
+  namespace: moat-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: moat-operator
+subjects:
+- kind: ServiceAccount
+  name: moat-operator
+  namespace: moat-system

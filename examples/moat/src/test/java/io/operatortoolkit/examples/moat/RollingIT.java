@@ -11,6 +11,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
+import io.operatortoolkit.rbac.RbacRecorder;
+import io.operatortoolkit.rbac.RecordingProxy;
 import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.ControlPlane;
 import io.operatortoolkit.testkit.ControlPlaneExtension;
@@ -31,9 +33,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What rolls and what does not, with one operator that watches the whole cluster. */
-@ExtendWith(ControlPlaneExtension.class)
+@ExtendWith({ControlPlaneExtension.class, MoatRbac.class})
 class RollingIT {
   private static Installation moat;
+  private static RecordingProxy proxy;
   private static OperatorProcess operator;
   private static Site elsewhere;
 
@@ -46,9 +49,10 @@ class RollingIT {
   }
 
   @BeforeAll
-  static void install(ControlPlane plane, TestNamespace namespace) {
+  static void install(ControlPlane plane, TestNamespace namespace, RbacRecorder recorder) {
     moat = Installation.of(plane, Path.of(""));
-    operator = moat.start().awaitReady();
+    proxy = MoatRbac.record(recorder, plane, moat.account());
+    operator = moat.start("--kubeconfig=" + proxy.kubeconfig()).awaitReady();
     elsewhere = new Site(namespace.client());
     elsewhere.deploy("marker");
   }
@@ -61,6 +65,7 @@ class RollingIT {
   @AfterAll
   static void stop() {
     moat.close();
+    proxy.close();
   }
 
   @Test
@@ -234,7 +239,7 @@ class RollingIT {
     assertThat(operator.terminate().awaitExit()).isZero();
     moat.account().clearRequests();
 
-    operator = moat.start("--zap-log-level=debug");
+    operator = moat.start("--kubeconfig=" + proxy.kubeconfig(), "--zap-log-level=debug");
     operator.awaitLog("\"object\":\"" + admin.getNamespace() + "/a\"").awaitReady();
 
     assertThat(moat.account().writes()).extracting(ApiRequest::resource).containsOnly("leases");
