@@ -29,6 +29,7 @@
     <module>toolkit-launcher</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>project-checks</module>
   </modules>
 
   <properties>
@@ -151,11 +152,6 @@
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
         <version>3.2</version>
-      </dependency>
-      <dependency>
-        <groupId>info.picocli</groupId>
-        <artifactId>picocli</artifactId>
-        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
