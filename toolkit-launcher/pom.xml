@@ -12,6 +12,11 @@
   <artifactId>toolkit-launcher</artifactId>
   <description>An operator's main: flags, logging, probes and signals.</description>
 
+  <properties>
+    <!-- These tests mostly wait, so two classes run at once, each JVM with its own control plane. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.operatortoolkit</groupId>

@@ -12,6 +12,11 @@
   <artifactId>toolkit-webhook</artifactId>
   <description>Admission and conversion webhooks, their server and their certificates.</description>
 
+  <properties>
+    <!-- These tests mostly wait, so two classes run at once, each JVM with its own control plane. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.operatortoolkit</groupId>
