@@ -18,11 +18,13 @@ import io.operatortoolkit.core.internal.TypeId;
 import io.operatortoolkit.core.internal.Write;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -94,16 +96,20 @@ abstract class CachingClient extends CarefulWriter {
         query);
   }
 
-  public <R extends HasMetadata> List<R> list(Index<R> index, String value) {
+  public <R extends HasMetadata> List<R> list(Index<R> index, Collection<String> values) {
     Indexer indexer = view.indexer(index);
     Selection wanted = settle(index.query());
     List<Store> stores = view.require(index.query(), wanted, "lists");
-    subscribe(indexer, wanted, value);
+    values.forEach(value -> subscribe(indexer, wanted, value));
+    Function<Store, List<CachedObject>> filed =
+        store ->
+            values.stream()
+                .flatMap(value -> store.lookUp(indexer, wanted.scope(), value).stream())
+                .toList();
     List<R> objects = new ArrayList<>();
-    for (CachedObject object :
-        CacheView.list(stores, store -> store.lookUp(indexer, wanted.scope(), value))) {
+    for (CachedObject object : CacheView.list(stores, filed)) {
       R typed = decode(object, index.query());
-      if (object.isIndexedBy(indexer) || indexAgain(index, typed).contains(value)) {
+      if (object.isIndexedBy(indexer) || !Collections.disjoint(indexAgain(index, typed), values)) {
         objects.add(typed);
       }
     }

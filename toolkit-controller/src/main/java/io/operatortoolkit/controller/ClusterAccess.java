@@ -3,6 +3,7 @@ package io.operatortoolkit.controller;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.core.CarefulClient;
 import io.operatortoolkit.core.Query;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,7 +35,12 @@ public interface ClusterAccess extends CarefulClient {
   <R extends HasMetadata> List<R> list(Query<R> query);
 
   /** The cached objects that the index files under this value, sorted by namespace and name. */
-  <R extends HasMetadata> List<R> list(Index<R> index, String value);
+  default <R extends HasMetadata> List<R> list(Index<R> index, String value) {
+    return list(index, List.of(value));
+  }
+
+  /** Like {@link #list(Index, String)}, for any of these values. Each object comes once. */
+  <R extends HasMetadata> List<R> list(Index<R> index, Collection<String> values);
 
   /**
    * Confirms {@link #list(Index, String)} with the API server, as before something destructive. The

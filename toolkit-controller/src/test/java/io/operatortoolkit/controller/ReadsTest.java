@@ -161,6 +161,26 @@ class ReadsTest extends Rig {
   }
 
   @Test
+  void aLookUpOfSeveralValuesFindsEachObjectOnceAndSubscribesToAll() {
+    Index<ConfigMap> byWord = Index.of(ConfigMap.class, map -> List.of(value(map).split(" ", -1)));
+    create(Widget.of("a", "any"));
+    create(configMap("x", "one two", "indexed=true"));
+    create(configMap("y", "other", "indexed=true"));
+    start(
+        Controller.of(Widget.class)
+            .reads(ConfigMap.class, "indexed")
+            .index(byWord)
+            .reconcile(
+                (widget, context) ->
+                    runs.note(
+                        context, names(context.list(byWord, List.of("one", "two", "three"))))));
+    runs.await("a", List.of("x"));
+
+    setValue("y", "three");
+    runs.await("a", List.of("x", "y"));
+  }
+
+  @Test
   void anUndeclaredReadNamesTheMissingLineAndOpensNoWatch() {
     start(
         Controller.of(Widget.class)
