@@ -16,6 +16,7 @@
   <modules>
     <module>harness</module>
     <module>moat</module>
+    <module>etcd</module>
     <module>demo</module>
   </modules>
 

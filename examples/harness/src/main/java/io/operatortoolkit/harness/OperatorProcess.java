@@ -29,7 +29,7 @@ public final class OperatorProcess implements AutoCloseable {
    * The shell becomes the program, so that signals reach it. It leaves behind a guard that kills it
    * when standard input ends, which happens however this JVM does.
    */
-  private static final String GUARDED =
+  static final String GUARDED =
       """
       exec 3<&0
       { read -r _ <&3; kill -9 $$; } >/dev/null 2>&1 &

@@ -1,0 +1,70 @@
+# Generated from the requests that the operator makes in its tests. Do not edit.
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: etcd-operator
+rules:
+# patch events: added by hand
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [etcdconfigs.etcd.dilshan.com]
+  verbs: [get]
+# create etcdconfigs.etcd.dilshan.com: an apply or update may create the object
+- apiGroups: [etcd.dilshan.com]
+  resources: [etcdconfigs]
+  verbs: [create, delete, get, list, patch, watch]
+- apiGroups: [etcd.dilshan.com]
+  resources: [etcdconfigs/status]
+  verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: etcd-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: etcd-operator
+subjects:
+- kind: ServiceAccount
+  name: etcd-operator-controller-manager
+  namespace: etcd-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: etcd-operator
+  namespace: etcd-operator-system
+rules:
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [etcd-operator-etcdconfig-sweep]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [etcd-operator-etcd-auth-secrets]
+  verbs: [list, watch]
+# create leases.coordination.k8s.io: added by hand
+# get leases.coordination.k8s.io: added by hand
+# update leases.coordination.k8s.io: added by hand
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create, get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: etcd-operator
+  namespace: etcd-operator-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: etcd-operator
+subjects:
+- kind: ServiceAccount
+  name: etcd-operator-controller-manager
+  namespace: etcd-operator-system

@@ -1,0 +1,66 @@
+package io.operatortoolkit.examples.etcd;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.operatortoolkit.controller.ClusterAccess;
+import io.operatortoolkit.controller.Index;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Query;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Who holds which key. An EtcdConfig holds those that both it and its copy list. */
+final class Claims {
+  static final Index<EtcdConfig> BY_KEY =
+      Index.of(Query.of(EtcdConfig.class).inAllNamespaces(), config -> config.values().keySet());
+
+  private final Map<ObjectKey, EtcdConfig> originals = new LinkedHashMap<>();
+  private final Map<String, ObjectKey> holders = new HashMap<>();
+
+  /** Looks up these keys, so the reconcile runs again when anyone takes one up or lets it go. */
+  Claims(ClusterAccess cluster, Set<String> keys) {
+    List<EtcdConfig> listing = cluster.list(BY_KEY, keys);
+    listing.stream()
+        .filter(config -> !LastSynced.isCopy(config) && !config.isMarkedForDeletion())
+        .forEach(original -> originals.put(ObjectKey.of(original), original));
+    // Several of the Go operator's copies can list a key. The newest wins: etcd has its value.
+    listing.stream()
+        .filter(LastSynced::isCopy)
+        .sorted(comparing(copy -> copy.getMetadata().getCreationTimestamp()))
+        .forEach(this::add);
+  }
+
+  private void add(EtcdConfig copy) {
+    EtcdConfig original = originals.get(LastSynced.originalOf(copy));
+    if (original != null) {
+      Sets.intersection(LastSynced.recorded(original, copy).keySet(), original.values().keySet())
+          .forEach(key -> holders.put(key, ObjectKey.of(original)));
+    }
+  }
+
+  /** The keys that this object lists and another holds, with their holders. */
+  Map<String, ObjectKey> against(EtcdConfig config) {
+    Map<String, ObjectKey> listed = Maps.filterKeys(holders, config.values()::containsKey);
+    return Maps.filterValues(listed, holder -> !holder.equals(ObjectKey.of(config)));
+  }
+
+  /** Passes each key to an object that waits for it, with no gap in etcd. Returns the rest. */
+  Set<String> handOver(ClusterAccess cluster, Set<String> keys) {
+    Set<String> unwanted = new HashSet<>(Sets.difference(keys, holders.keySet()));
+    for (EtcdConfig heir : originals.values()) {
+      Map<String, String> inherited = heir.values();
+      inherited.keySet().retainAll(unwanted);
+      if (!inherited.isEmpty() && heir.mistakes().isEmpty()) {
+        LastSynced.update(cluster, heir, recorded -> recorded.putAll(inherited));
+        unwanted.removeAll(inherited.keySet());
+      }
+    }
+    return unwanted;
+  }
+}

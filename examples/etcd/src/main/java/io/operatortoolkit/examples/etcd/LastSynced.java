@@ -1,0 +1,83 @@
+package io.operatortoolkit.examples.etcd;
+
+import static io.operatortoolkit.core.ApplyOption.CREATE_ONLY;
+import static io.operatortoolkit.core.ApplyOption.SHARED;
+
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.operatortoolkit.core.CarefulClient;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Query;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The copy {@code <name>-last-synced}: the record of which keys are an EtcdConfig's to delete. */
+final class LastSynced {
+  static final String SUFFIX = "-last-synced";
+  private static final String UID = "etcd.dilshan.com/original-uid";
+  private static final String POLICY = "etcd.dilshan.com/original-deletion-policy";
+
+  static boolean isCopy(EtcdConfig config) {
+    return config.getMetadata().getName().endsWith(SUFFIX);
+  }
+
+  static Query<EtcdConfig> of(EtcdConfig original) {
+    ObjectKey key = ObjectKey.of(original);
+    return Query.of(EtcdConfig.class).in(key.namespace()).named(key.name() + SUFFIX);
+  }
+
+  static ObjectKey originalOf(EtcdConfig copy) {
+    ObjectKey key = ObjectKey.of(copy);
+    return new ObjectKey(key.namespace(), key.name().replaceFirst(SUFFIX + "$", ""));
+  }
+
+  /** False for what is retained, and for a copy of the Go operator's, which records no policy. */
+  static boolean goesWithOriginal(EtcdConfig copy) {
+    return isCopy(copy) && "Delete".equals(copy.getMetadata().getAnnotations().get(POLICY));
+  }
+
+  /** The copy's values. What an earlier object of that name retained is not this one's. */
+  static Map<String, String> recorded(EtcdConfig original, EtcdConfig copy) {
+    String uid = copy.getMetadata().getAnnotations().get(UID);
+    boolean ours = uid == null || uid.equals(original.getMetadata().getUid());
+    return ours || goesWithOriginal(copy) ? copy.values() : new LinkedHashMap<>();
+  }
+
+  /** Makes the copy this original's, with its current policy, and returns what it records. */
+  static Map<String, String> adopt(CarefulClient cluster, EtcdConfig original, EtcdConfig copy) {
+    return cluster.edit(copy, it -> rewrite(it, original, values -> {})).object().values();
+  }
+
+  /** Changes what is recorded. It is a change, not a new list, so a stale cache loses no key. */
+  static void update(
+      CarefulClient cluster, EtcdConfig original, Consumer<Map<String, String>> how) {
+    var blank = new EtcdConfig();
+    blank.getMetadata().setNamespace(original.getMetadata().getNamespace());
+    blank.getMetadata().setName(original.getMetadata().getName() + SUFFIX);
+    rewrite(blank, original, how);
+    // With no owner: it must outlive its original, and a hand-over writes it for another.
+    EtcdConfig copy = cluster.apply(blank, CREATE_ONLY, SHARED).object();
+    cluster.edit(copy, it -> rewrite(it, original, how));
+  }
+
+  private static void rewrite(
+      EtcdConfig copy, EtcdConfig original, Consumer<Map<String, String>> how) {
+    Map<String, String> values = recorded(original, copy);
+    how.accept(values);
+    var items = values.entrySet().stream().map(e -> new EtcdConfig.Item(e.getKey(), e.getValue()));
+    copy.setSpec(new EtcdConfig.Spec(items.toList()));
+
+    ObjectMeta metadata = copy.getMetadata();
+    if (!metadata.getAnnotations().containsKey(UID)) {
+      // The Go operator copied all of these, and Argo CD would take such a copy for its own.
+      metadata.getLabels().clear();
+      metadata.getAnnotations().clear();
+      metadata.getOwnerReferences().clear();
+      metadata.getFinalizers().clear();
+    }
+    metadata.getAnnotations().put(UID, original.getMetadata().getUid());
+    metadata.getAnnotations().put(POLICY, original.policy());
+  }
+
+  private LastSynced() {}
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.operatortoolkit.examples.etcd;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,77 @@
+package io.operatortoolkit.examples.etcd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.operatortoolkit.testkit.TestNamespace;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(EtcdRbac.class)
+class ConflictTest extends OperatorBench {
+  @Test
+  void theHolderKeepsAKeyAndDeletingTheLoserLeavesIt() {
+    try (TestNamespace other = plane.newNamespace()) {
+      start(other.name());
+      var holder = other.client().resource(config("holder", "k=holder"));
+      holder.create();
+      awaitContents(Map.of("k", "holder"));
+
+      apply("a", "k=loser", "own=1");
+      awaitReady("a", "KeyConflict", "\"k\"", other.name() + "/holder");
+      long revision = etcd.revision();
+      awaitRounds();
+      assertThat(etcd.revision()).isEqualTo(revision);
+      assertThat(etcd.contents()).isEqualTo(Map.of("k", "holder", "own", "1"));
+
+      delete("a");
+      assertThat(etcd.contents()).isEqualTo(Map.of("k", "holder"));
+      holder.delete();
+      awaitContents(Map.of());
+    }
+  }
+
+  @Test
+  void whenTheHolderLetsGoTheOtherTakesOverWithNoGap() {
+    start();
+    sync("a", "k=a");
+    apply("b", "k=b");
+    awaitReady("b", "KeyConflict", "/a");
+    long revision = etcd.revision();
+
+    sync("a");
+    awaitReady("b", "Reconciled");
+    assertThat(etcd.contents()).isEqualTo(Map.of("k", "b"));
+
+    apply("a", "k=a");
+    awaitReady("a", "KeyConflict", "/b");
+    delete("b");
+    awaitReady("a", "Reconciled");
+    assertThat(etcd.contents()).isEqualTo(Map.of("k", "a"));
+    assertThat(etcd.revision()).as("two puts and no delete").isEqualTo(revision + 2);
+  }
+
+  @Test
+  void ofObjectsThatArriveTogetherOneGetsTheKey() {
+    apply("a", "k=a");
+    apply("b", "k=b");
+    long empty = etcd.revision();
+    start();
+    eventually(() -> assertThat(etcd.contents()).isNotEmpty());
+    String holder = etcd.contents().get("k");
+
+    awaitReady(holder.equals("a") ? "b" : "a", "KeyConflict", "/" + holder);
+    awaitRounds();
+    assertThat(etcd.revision()).isEqualTo(empty + 1);
+  }
+
+  @Test
+  void twoObjectsCanSwapTheirKeys() {
+    start();
+    sync("a", "x=a");
+    sync("b", "y=b");
+    apply("a", "y=a");
+    apply("b", "x=b");
+    awaitContents(Map.of("x", "b", "y", "a"));
+  }
+}
