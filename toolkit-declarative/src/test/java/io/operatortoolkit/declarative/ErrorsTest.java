@@ -33,6 +33,11 @@ class ErrorsTest {
         arguments(
             "images:\n- name: a\n  newTag: 1.2",
             "kustomization.yaml:4: newTag must be a string, not a number; put it in quotes"),
+        arguments(
+            "patches:\n- pod.yaml",
+            "kustomization.yaml:3: an entry of patches must be a map, not a string"),
+        arguments(
+            "commonLabels: [a=b]", "kustomization.yaml:2: commonLabels must be a map, not a list"),
         arguments("bases:\n- pod.yaml", "kustomization.yaml:3: Pod app is there twice"),
         arguments("bases:\n- nothing", "kustomization.yaml:3: nothing does not exist"),
         arguments("bases:\n- .", "kustomization.yaml:3: cycle"),

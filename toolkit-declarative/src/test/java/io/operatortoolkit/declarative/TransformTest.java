@@ -41,6 +41,24 @@ class TransformTest {
   }
 
   @Test
+  void aTreesVariablesLeaveAloneWhatATransformWrote() {
+    Kustomize tree =
+        tree(
+            "resources: [a.yaml]\nvars: [{name: V, objref: {apiVersion: v1, kind: ConfigMap, name: a}}]",
+            "a.yaml",
+            "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {tree: $(V)}}}");
+
+    Manifests manifests =
+        tree.render(
+            Transform.annotations(Map.of("same", "$(V)")),
+            Transform.edit(
+                ConfigMap.class, map -> map.getMetadata().getAnnotations().put("edit", "pa$$")));
+
+    assertThat(manifests.objects().get(0).getMetadata().getAnnotations())
+        .isEqualTo(Map.of("tree", "a", "same", "$(V)", "edit", "pa$$"));
+  }
+
+  @Test
   void changingGeneratedContentChangesItsNameWhereverItIsUsed() {
     Manifests one = render("blog", "one", 2);
     String name = one.objects(ConfigMap.class).get(0).getMetadata().getName();

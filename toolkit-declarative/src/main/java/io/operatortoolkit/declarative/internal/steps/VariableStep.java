@@ -2,6 +2,7 @@ package io.operatortoolkit.declarative.internal.steps;
 
 import io.operatortoolkit.declarative.internal.model.FieldConfig;
 import io.operatortoolkit.declarative.internal.model.FieldSpec;
+import io.operatortoolkit.declarative.internal.model.Resource;
 import io.operatortoolkit.declarative.internal.model.ResourceSet;
 import io.operatortoolkit.declarative.internal.yaml.Budget;
 import io.operatortoolkit.declarative.internal.yaml.Mapping;
@@ -9,37 +10,76 @@ import io.operatortoolkit.declarative.internal.yaml.Node;
 import io.operatortoolkit.declarative.internal.yaml.Scalar;
 import io.operatortoolkit.declarative.internal.yaml.Sequence;
 import io.operatortoolkit.declarative.internal.yaml.Slot;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 
-/** Replaces {@code $(NAME)} in the fields where variables are allowed. Unknown names stay. */
-public record VariableStep(Map<String, Node> values) implements Step {
+/**
+ * Replaces {@code $(NAME)} in the fields where variables are allowed. Unknown names stay.
+ *
+ * @param literal what transforms wrote, which may be users' text and so stays as it is
+ */
+public record VariableStep(Map<String, Node> values, Set<Text> literal) implements Step {
+  /** A string where variables are allowed. The key is empty unless the field is a map. */
+  public record Text(Resource resource, FieldSpec field, String key, String text) {}
+
+  /** The strings that variables could change. */
+  public static Set<Text> texts(ResourceSet resources, FieldConfig config) {
+    Set<Text> texts = new HashSet<>();
+    visit(resources, config, (text, slot) -> texts.add(text));
+    return texts;
+  }
+
   @Override
   public void apply(ResourceSet resources, FieldConfig config) {
     if (!values.isEmpty()) {
-      List<FieldSpec> specs = config.get(FieldConfig.Section.VAR_REFERENCE);
-      resources.editAll(
-          r ->
-              specs.forEach(
-                  spec -> spec.visit(r, null, slot -> expandIn(slot, resources.budget()))));
+      visit(
+          resources,
+          config,
+          (text, slot) -> {
+            if (!literal.contains(text)) {
+              slot.set(expand(text.text(), resources.budget()));
+            }
+          });
     }
   }
 
-  private void expandIn(Slot slot, Budget budget) {
-    if (slot.node() instanceof Mapping mapping) {
-      mapping.entries().replaceAll((key, value) -> expand(value, budget));
-    } else if (slot.node() instanceof Sequence list) {
-      list.items().replaceAll(item -> expand(item, budget));
+  private static void visit(
+      ResourceSet resources, FieldConfig config, BiConsumer<Text, Slot> visitor) {
+    List<FieldSpec> specs = config.get(FieldConfig.Section.VAR_REFERENCE);
+    resources.editAll(
+        resource ->
+            specs.forEach(
+                spec ->
+                    spec.visit(
+                        resource,
+                        null,
+                        field ->
+                            forEachValue(
+                                field,
+                                (key, slot) -> {
+                                  String text = slot.node().text();
+                                  if (text.indexOf('$') >= 0) {
+                                    visitor.accept(new Text(resource, spec, key, text), slot);
+                                  }
+                                }))));
+  }
+
+  private static void forEachValue(Slot field, BiConsumer<String, Slot> visitor) {
+    if (field.node() instanceof Mapping mapping) {
+      mapping.entries().forEach((key, value) -> visitor.accept(key, Slot.of(mapping, key, value)));
+    } else if (field.node() instanceof Sequence list) {
+      for (int i = 0; i < list.items().size(); i++) {
+        visitor.accept("", Slot.of(list, i));
+      }
     } else {
-      slot.set(expand(slot.node(), budget));
+      visitor.accept("", field);
     }
   }
 
-  private Node expand(Node node, Budget budget) {
-    String text = node.text();
-    if (text.indexOf('$') < 0) {
-      return node;
-    }
+  private Node expand(String text, Budget budget) {
     StringBuilder out = new StringBuilder();
     int at = 0;
     while (at < text.length()) {

@@ -5,6 +5,7 @@ import io.operatortoolkit.declarative.internal.model.Resource;
 import io.operatortoolkit.declarative.internal.model.ResourceSet;
 import io.operatortoolkit.declarative.internal.patch.ApiSchema;
 import io.operatortoolkit.declarative.internal.steps.Variable;
+import io.operatortoolkit.declarative.internal.steps.VariableStep;
 import io.operatortoolkit.declarative.internal.tree.Layer.Include;
 import io.operatortoolkit.declarative.internal.yaml.Budget;
 import io.operatortoolkit.declarative.internal.yaml.InputException;
@@ -13,6 +14,7 @@ import io.operatortoolkit.declarative.internal.yaml.Node;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -52,6 +54,10 @@ final class Accumulator {
     variables.forEach(
         (name, binding) -> values.put(name, binding.variable().valueIn(binding.resource())));
     return values;
+  }
+
+  Set<VariableStep.Text> variableTexts() {
+    return variables.isEmpty() ? Set.of() : VariableStep.texts(resources, config);
   }
 
   private void run(Layer layer) {

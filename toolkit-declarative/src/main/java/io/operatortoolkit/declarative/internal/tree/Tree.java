@@ -14,7 +14,9 @@ import io.operatortoolkit.declarative.internal.tree.Layer.Include;
 import io.operatortoolkit.declarative.internal.yaml.Mapping;
 import io.operatortoolkit.declarative.internal.yaml.Position;
 import io.operatortoolkit.declarative.internal.yaml.Source;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A loaded tree. Immutable: an edit gives a new tree that shares the parsed files. */
@@ -94,10 +96,13 @@ public final class Tree {
         () -> {
           Accumulator built = Accumulator.run(root, api, output.transformations());
           ResourceSet resources = built.resources();
+          Set<VariableStep.Text> own = built.variableTexts();
           last.forEach(step -> step.apply(resources, built.config()));
+          Set<VariableStep.Text> added = new HashSet<>(built.variableTexts());
+          added.removeAll(own);
           new HashStep().apply(resources, built.config());
           NameReferences.fix(resources, built.config());
-          new VariableStep(built.variableValues()).apply(resources, built.config());
+          new VariableStep(built.variableValues(), added).apply(resources, built.config());
           resources.checkUnique();
           return output.of(resources);
         });

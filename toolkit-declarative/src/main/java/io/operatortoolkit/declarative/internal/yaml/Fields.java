@@ -108,11 +108,18 @@ public final class Fields {
   /** The map under a name; an empty one if it is absent. */
   public Fields child(String name) {
     Node node = find(name);
-    return new Fields(node == null ? Scalar.NULL : node, position, strict);
+    return nested(name, node == null ? Scalar.NULL : node);
   }
 
   public List<Fields> children(String name) {
-    return list(name).stream().map(item -> new Fields(item, position, strict)).toList();
+    return list(name).stream().map(item -> nested("an entry of " + name, item)).toList();
+  }
+
+  private Fields nested(String name, Node node) {
+    if (!(node instanceof Mapping) && !node.isNull()) {
+      throw position.of(node).error(name + " must be a map, not " + node.describe());
+    }
+    return new Fields(node, position, strict);
   }
 
   public List<Scalar> scalars(String name) {
