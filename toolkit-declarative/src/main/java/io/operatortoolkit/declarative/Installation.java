@@ -50,7 +50,7 @@ public final class Installation {
   /**
    * An installation with the default settings.
    *
-   * @param name a DNS label; under a new name, what was applied under the old one is not pruned
+   * @param name a DNS label; under a new name, what was applied under the old one is someone else's
    */
   public static Installation named(String name) {
     return new Installation(
@@ -128,7 +128,8 @@ public final class Installation {
 
   /**
    * Deletes all that was applied, in reverse order, and last the inventory. Each kind waits for the
-   * ones before it to be gone, so call this again until it returns true.
+   * ones before it to be gone, so call this again until it returns true. If the owner is being
+   * deleted with the policy {@code Orphan}, only the inventory goes.
    *
    * @return whether nothing is left that will be deleted
    */

@@ -74,10 +74,22 @@ final class Inventory {
     return List.copyOf(members.values());
   }
 
-  /** Notes that an object is about to be applied. A UID that is known stays. */
+  /** Notes that an object is about to be applied. What is known of it holds until it has been. */
   void expect(Member member) {
     Member known = members.get(member.id());
-    put(known == null || known.tie() == Tie.RELEASED ? member : member.withUid(known.uid()));
+    put(
+        known == null || known.tie() == Tie.RELEASED
+            ? member
+            : member.withUid(known.uid()).withTie(known.tie()));
+  }
+
+  /** Empty if none was recorded. */
+  String uidOf(Member member) {
+    return members.getOrDefault(member.id(), member).uid();
+  }
+
+  ConfigMap stored() {
+    return stored;
   }
 
   void put(Member member) {

@@ -12,9 +12,11 @@ import io.operatortoolkit.core.Written;
 import io.operatortoolkit.declarative.Installation.Liberty;
 import io.operatortoolkit.declarative.Member.Tie;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +37,7 @@ record MemberWriter(CarefulClient client, Installation installation, Ownership o
   Optional<Written<GenericKubernetesResource>> write(
       Member member, GenericKubernetesResource wanted, Inventory inventory) {
     try {
-      return Optional.of(send(member, wanted));
+      return Optional.of(send(member, wanted, inventory));
     } catch (TerminalException rejection) {
       String fields = immutableFields(rejection);
       if (fields.isEmpty()) {
@@ -50,7 +52,7 @@ record MemberWriter(CarefulClient client, Installation installation, Ownership o
         throw new TerminalException("Immutable", problem + "undo the change" + remedy, rejection);
       }
       boolean gone = Removal.retryingConflicts(() -> makeRoom(member, wanted, inventory, problem));
-      return gone ? Optional.of(send(member, wanted)) : Optional.empty();
+      return gone ? Optional.of(send(member, wanted, inventory)) : Optional.empty();
     }
   }
 
@@ -76,48 +78,52 @@ record MemberWriter(CarefulClient client, Installation installation, Ownership o
     return client.deleteIfUnchanged(live);
   }
 
-  private Written<GenericKubernetesResource> send(Member member, GenericKubernetesResource wanted) {
-    if (installation.may(Liberty.TAKE_OVER)) {
-      return member.tie() == Tie.OWNED
-          ? client.apply(wanted, ApplyOption.TAKE_OVER)
-          : client.apply(wanted, ApplyOption.TAKE_OVER, ApplyOption.NO_OWNER);
-    }
-    return member.tie() == Tie.OWNED ? sendOwned(member, wanted) : sendUnowned(member, wanted);
-  }
-
-  private Written<GenericKubernetesResource> sendOwned(
-      Member member, GenericKubernetesResource wanted) {
-    try {
-      return client.apply(wanted);
-    } catch (NotOursException refusal) {
-      // An object that was kept for a while has our mark, but no owner reference.
-      if (client
-          .getLive(member.query())
-          .filter(live -> ownership.isMarked(live) && Ownership.controller(live).isEmpty())
-          .isEmpty()) {
-        throw refusal;
-      }
-      return client.apply(wanted, ApplyOption.TAKE_OVER);
-    }
-  }
-
-  /** To the client, all of an operator's unowned objects are alike; the mark tells them apart. */
-  private Written<GenericKubernetesResource> sendUnowned(
-      Member member, GenericKubernetesResource wanted) {
+  /** The client tells owners apart, but not installations, so this looks before it writes. */
+  private Written<GenericKubernetesResource> send(
+      Member member, GenericKubernetesResource wanted, Inventory inventory) {
+    boolean ownable = member.tie() == Tie.OWNED;
     Written<GenericKubernetesResource> found =
-        client.apply(wanted, ApplyOption.NO_OWNER, ApplyOption.CREATE_ONLY);
+        ownable
+            ? client.apply(wanted, ApplyOption.CREATE_ONLY)
+            : client.apply(wanted, ApplyOption.CREATE_ONLY, ApplyOption.NO_OWNER);
     if (found.created()) {
       return found;
     }
     GenericKubernetesResource existing = found.object();
-    String mark = Ownership.annotation(existing, Ownership.MARK);
-    if (!mark.isEmpty()
-        && !ownership.isMarked(existing)
-        && !ownership.isControlledByOwner(existing)) {
+    Optional<String> holder = ownership.holder(existing, inventory.uidOf(member));
+    if (holder.isPresent() && !installation.may(Liberty.TAKE_OVER)) {
       throw new NotOursException(
-          member + " is part of " + mark + ", so it is left alone: delete it, or use another name");
+          "%s already exists and %s, so it is left alone: take it out of the tree, rename it, or use Installation.takingOver()"
+              .formatted(member, holder.get()));
     }
-    return client.apply(wanted, ApplyOption.NO_OWNER);
+    if (!ownable || Ownership.isKept(existing)) {
+      Written<GenericKubernetesResource> unowned = update(member, wanted, ApplyOption.NO_OWNER);
+      // That write removes an annotation that only an earlier render had.
+      if (!ownable || Ownership.isKept(unowned.object())) {
+        return unowned;
+      }
+    }
+    return update(member, wanted);
+  }
+
+  private Written<GenericKubernetesResource> update(
+      Member member, GenericKubernetesResource wanted, ApplyOption... options) {
+    try {
+      return client.apply(wanted, options);
+    } catch (NotOursException refusal) {
+      // What was kept, orphaned or restored from a backup has our mark, but not the client's proof.
+      if (!installation.may(Liberty.TAKE_OVER)
+          && client
+              .getLive(member.query())
+              .filter(live -> ownership.isMarked(live) && Ownership.controller(live).isEmpty())
+              .isEmpty()) {
+        throw refusal;
+      }
+      return client.apply(
+          wanted,
+          Stream.concat(Stream.of(options), Stream.of(ApplyOption.TAKE_OVER))
+              .toArray(ApplyOption[]::new));
+    }
   }
 
   /** The fields that may not change, if that is all the server objects to. */
@@ -134,10 +140,11 @@ record MemberWriter(CarefulClient client, Installation installation, Ownership o
   }
 
   private static boolean saysImmutable(StatusCause cause) {
-    String message = cause.getMessage();
+    // A webhook's cause may lack any of its fields.
+    String message = Objects.toString(cause.getMessage(), "");
     // Other causes quote the value before the explanation, and the value can hold any words.
     String explanation =
-        cause.getReason().equals("FieldValueForbidden")
+        "FieldValueForbidden".equals(cause.getReason())
             ? message
             : message.substring(message.lastIndexOf(": ") + 1);
     return IMMUTABLE.matcher(explanation).find();

@@ -1,20 +1,26 @@
 package io.operatortoolkit.declarative;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.operatortoolkit.core.CarefulClient;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.declarative.Installation.Liberty;
 import io.operatortoolkit.declarative.Member.Tie;
+import io.operatortoolkit.declarative.internal.model.Gvk;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Whose an object is: what one owner's installation marks its objects with, and looks for. */
 final class Ownership {
   static final String MARK = "operatortoolkit.io/installation";
+
+  /** Tells an owner from its successor of the same name, where no owner reference does. */
+  private static final String OWNER_UID = "operatortoolkit.io/owner-uid";
 
   /** Ours, and what people who know Flux, Helm, kpt or Argo CD would write. */
   private static final Map<String, String> KEEP =
@@ -52,9 +58,12 @@ final class Ownership {
         client.fieldManager()
             + "/"
             + installation.name()
-            + (owner == null
-                ? " in " + home
-                : " of " + owner.getKind() + " " + ObjectKey.of(owner));
+            + (owner == null ? " in " + home : " of " + describe(owner));
+  }
+
+  private static String describe(HasMetadata owner) {
+    String group = Gvk.of(owner.getApiVersion(), owner.getKind()).group();
+    return owner.getKind() + (group.isEmpty() ? "" : "." + group) + " " + ObjectKey.of(owner);
   }
 
   /** The namespace of the inventory, and of objects that name none. */
@@ -75,6 +84,39 @@ final class Ownership {
   /** Whether the garbage collector could take the inventory and leave objects that are in it. */
   boolean needsFinalizer() {
     return owner != null && installation.may(Liberty.BEYOND_NAMESPACE);
+  }
+
+  /**
+   * Whether the owner was deleted with the wish that its objects stay. The garbage collector takes
+   * the reference off the inventory before it takes its finalizer off the owner, so one of the two
+   * shows, if the inventory was read later than the owner.
+   */
+  boolean isOrphaning(HasMetadata inventory) {
+    return owner != null
+        && owner.isMarkedForDeletion()
+        && (owner.hasFinalizer("orphan") || !isControlledByOwner(inventory));
+  }
+
+  /** Marks a wanted object. Whether it gets a reference to the owner is not the render's to say. */
+  void stamp(ObjectMeta wanted) {
+    wanted.getAnnotations().put(MARK, mark);
+    if (owner != null) {
+      wanted.getAnnotations().put(OWNER_UID, owner.getMetadata().getUid());
+      wanted.getOwnerReferences().removeIf(this::isOwner);
+    }
+  }
+
+  /** Who else has an existing object of a wanted name. */
+  Optional<String> holder(HasMetadata existing, String recordedUid) {
+    String other = annotation(existing, MARK);
+    if (!other.isEmpty() && !other.equals(mark)) {
+      return Optional.of("is part of " + other);
+    }
+    return isMarked(existing)
+            || isControlledByOwner(existing)
+            || recordedUid.equals(existing.getMetadata().getUid())
+        ? Optional.empty()
+        : Optional.of("is not part of " + mark);
   }
 
   /** Decides how a wanted object is tied to the installation. */
@@ -107,9 +149,12 @@ final class Ownership {
         return Optional.of("it has no reference to its owner");
       }
     }
-    return isMarked(live)
+    if (!isMarked(live)) {
+      return Optional.of("it is not annotated as part of " + mark);
+    }
+    return owner == null || annotation(live, OWNER_UID).equals(owner.getMetadata().getUid())
         ? Optional.empty()
-        : Optional.of("it is not annotated as part of " + mark);
+        : Optional.of("it was last applied for another owner of the same name");
   }
 
   boolean isMarked(HasMetadata object) {
@@ -121,7 +166,7 @@ final class Ownership {
   }
 
   boolean isOwner(OwnerReference reference) {
-    return owner != null && reference.getUid().equals(owner.getMetadata().getUid());
+    return owner != null && owner.getMetadata().getUid().equals(reference.getUid());
   }
 
   static Optional<OwnerReference> controller(HasMetadata object) {
@@ -130,17 +175,23 @@ final class Ownership {
         .findFirst();
   }
 
+  /** A label counts too: Flux allows one, and a mix-up must not cost the object. */
   static boolean isKept(HasMetadata object) {
-    return KEEP.entrySet().stream()
-        .anyMatch(
-            keep ->
-                annotation(object, keep.getKey())
-                    .toLowerCase(Locale.ROOT)
-                    .contains(keep.getValue()));
+    return saysKeep(object.getMetadata().getAnnotations())
+        || saysKeep(object.getMetadata().getLabels());
   }
 
-  static String annotation(HasMetadata object, String key) {
-    Map<String, String> annotations = object.getMetadata().getAnnotations();
-    return annotations == null ? "" : annotations.getOrDefault(key, "");
+  private static boolean saysKeep(@Nullable Map<String, String> pairs) {
+    return KEEP.entrySet().stream()
+        .anyMatch(
+            keep -> value(pairs, keep.getKey()).toLowerCase(Locale.ROOT).contains(keep.getValue()));
+  }
+
+  private static String annotation(HasMetadata object, String key) {
+    return value(object.getMetadata().getAnnotations(), key);
+  }
+
+  private static String value(@Nullable Map<String, String> pairs, String key) {
+    return pairs == null ? "" : Objects.toString(pairs.get(key), "");
   }
 }

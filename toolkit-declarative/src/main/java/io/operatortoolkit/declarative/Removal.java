@@ -57,7 +57,9 @@ final class Removal {
 
   /** Deletes every member, and then the inventory. Tells whether that is done. */
   boolean removeAll() {
-    if (!inventory.saveAfter(() -> prune(Set.of(), Set.of()))) {
+    if (ownership.isOrphaning(inventory.stored())) {
+      spareAll("its owner was deleted with the policy Orphan");
+    } else if (!inventory.saveAfter(() -> prune(Set.of(), Set.of()))) {
       return false;
     }
     spared.forEach(

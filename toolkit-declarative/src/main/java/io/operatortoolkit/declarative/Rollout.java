@@ -134,8 +134,14 @@ final class Rollout {
             member
                 + " is in the manifests twice, in two versions or with and without its namespace");
       }
+      if (member
+          .id()
+          .equals(new Member.Id("", "ConfigMap", ownership.home(), ownership.inventoryName()))) {
+        throw new TerminalException(
+            "Invalid", member + " has the name of the inventory: rename it, or the installation");
+      }
       metadata.setNamespace(namespace.isEmpty() ? null : namespace);
-      metadata.getAnnotations().put(Ownership.MARK, ownership.mark());
+      ownership.stamp(metadata);
       unwrapBase64(object);
       wanted.add(new Wanted(member, object));
     }
@@ -183,7 +189,10 @@ final class Rollout {
     }
     GenericKubernetesResource live = written.object();
     Readiness state = Readiness.of(live);
-    inventory.put(member.withUid(live.getMetadata().getUid()));
+    inventory.put(
+        member
+            .withUid(live.getMetadata().getUid())
+            .withTie(ownership.isControlledByOwner(live) ? Tie.OWNED : Tie.UNOWNED));
     uids.add(live.getMetadata().getUid());
     changed |= written.changed();
     // Kinds of two groups can share a name.

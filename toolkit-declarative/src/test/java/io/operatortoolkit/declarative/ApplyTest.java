@@ -235,9 +235,4 @@ class ApplyTest extends ClusterFixture {
         .isInstanceOf(NotOursException.class)
         .hasMessageContaining("is not the inventory");
   }
-
-  private String clusterRole() {
-    return "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s}}"
-        .formatted(namespace.name());
-  }
 }

@@ -3,6 +3,7 @@ package io.operatortoolkit.declarative;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.operatortoolkit.core.CarefulClient;
 import io.operatortoolkit.testkit.Account;
@@ -12,6 +13,7 @@ import io.operatortoolkit.testkit.FaultProxy;
 import io.operatortoolkit.testkit.TestNamespace;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.BeforeEach;
@@ -91,6 +93,15 @@ abstract class ClusterFixture {
 
   String widget(String name) {
     return "{apiVersion: %s/v1, kind: Widget, metadata: {name: %s}}".formatted(group(), name);
+  }
+
+  String clusterRole() {
+    return "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s}}"
+        .formatted(namespace.name());
+  }
+
+  void change(String secret, Consumer<ObjectMeta> change) {
+    admin.secrets().withName(secret).accept(live -> change.accept(live.getMetadata()));
   }
 
   List<String> secrets() {

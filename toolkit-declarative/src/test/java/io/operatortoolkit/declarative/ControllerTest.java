@@ -134,18 +134,8 @@ class ControllerTest extends ClusterFixture {
 
   @Test
   void aBrokenRenderLeavesEverythingAsItIsAndIsReportedOnTheObject() {
-    Controller<ConfigMap> controller =
-        Controller.of(ConfigMap.class)
-            .selecting("site")
-            .owns(ConfigMap.class)
-            .owns(Secret.class)
-            .reconcile(
-                (site, context) -> {
-                  APP.apply(context, Samples.manifests(site.getData().get("index.html")));
-                  return Result.done();
-                });
     save("", secret("a"));
-    try (Operator operator = start(controller)) {
+    try (Operator operator = start(applyingItsText())) {
       eventually().until(() -> operator.isReady() && secrets().contains("a"));
 
       save("", "kind: [");
@@ -159,6 +149,54 @@ class ControllerTest extends ClusterFixture {
       save("", secret("b"));
       eventually().untilAsserted(() -> assertThat(secrets()).containsExactly("b"));
     }
+  }
+
+  @Test
+  void anObjectThatIsAnnotatedToBeKeptLosesItsOwnerReferenceUnprompted() {
+    save("", secret("a"));
+    try (Operator operator = start(applyingItsText())) {
+      eventually().until(() -> operator.isReady() && secrets().contains("a"));
+
+      change("a", metadata -> metadata.getAnnotations().put(Installation.KEEP, "true"));
+
+      eventually()
+          .until(
+              () ->
+                  admin.secrets().withName("a").get().getMetadata().getOwnerReferences().isEmpty());
+    }
+  }
+
+  @Test
+  void pruningSparesWhatWasKeptOrHandedOnWhileTheCacheLagged() {
+    save("", String.join("\n---\n", secret("handed"), secret("kept"), secret("plain")));
+    try (Operator operator = start(applyingItsText())) {
+      eventually().until(() -> operator.isReady() && secrets().size() == 3);
+      Fault lag = proxy.on("watch", "secrets").holdEvents();
+      change("kept", metadata -> metadata.getAnnotations().put(Installation.KEEP, "true"));
+      APP.takingOver().apply(client, Samples.manifests(secret("handed")));
+      lag.awaitHit();
+
+      save("", secret("new"));
+
+      eventually()
+          .until(
+              () ->
+                  inventories().stream()
+                      .noneMatch(map -> map.getData().get("objects").contains("plain")));
+      assertThat(secrets()).containsExactly("handed", "kept", "new");
+    }
+  }
+
+  private static Controller<ConfigMap> applyingItsText() {
+    return Controller.of(ConfigMap.class)
+        .selecting("site")
+        .owns(ConfigMap.class)
+        .owns(Secret.class)
+        .reconcile(
+            (site, context) -> {
+              APP.apply(context, Samples.manifests(site.getData().get("index.html")));
+              return Result.done();
+            });
   }
 
   private Operator start(Controller<ConfigMap> controller) {

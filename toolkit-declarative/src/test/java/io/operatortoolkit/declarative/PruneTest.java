@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -170,7 +169,7 @@ class PruneTest extends ClusterFixture {
                 .build())
         .create();
     change("orphaned", metadata -> metadata.setOwnerReferences(List.of()));
-    Installation.named("other").apply(client, manifests(secret("moved")));
+    Installation.named("other").takingOver().apply(client, manifests(secret("moved")));
     admin
         .resource(new SecretBuilder().withNewMetadata().withName("strangers").endMetadata().build())
         .create();
@@ -202,7 +201,7 @@ class PruneTest extends ClusterFixture {
                 secret.getMetadata().getName()
                     + " "
                     + secret.getMetadata().getOwnerReferences().size())
-        .containsExactly("again 1", "live 0", "tree 0");
+        .containsExactly("again 0", "live 0", "tree 0");
   }
 
   @Test
@@ -302,9 +301,5 @@ class PruneTest extends ClusterFixture {
         .hasMessageContaining("Line 1 of objects in ConfigMap");
 
     assertThat(secrets()).containsExactly("a");
-  }
-
-  private void change(String secret, Consumer<ObjectMeta> change) {
-    admin.secrets().withName(secret).accept(live -> change.accept(live.getMetadata()));
   }
 }
