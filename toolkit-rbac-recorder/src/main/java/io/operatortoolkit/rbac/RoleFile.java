@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,12 +26,14 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 final class RoleFile {
   private static final Set<String> RULE_FIELDS =
       Set.of("apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs");
+  private static final Set<String> METADATA = Set.of("name", "namespace", "creationTimestamp");
 
   private final Path path;
   private final RoleLayout layout;
   private final String text;
   private final Set<Grant> grants = new TreeSet<>();
   private final Set<String> bindings = new TreeSet<>();
+  private final Set<String> objects = new HashSet<>();
 
   private RoleFile(Path path, RoleLayout layout, String text) {
     this.path = path;
@@ -85,6 +88,18 @@ final class RoleFile {
         kind.startsWith("Cluster") ? Need.CLUSTER : Trees.text(document, "metadata", "namespace");
     if (namespace.isEmpty() && !kind.startsWith("Cluster")) {
       namespace = layout.namespace();
+    }
+    String object = kind + " " + name + (namespace.isEmpty() ? "" : " in " + namespace);
+    if (!objects.add(object)) {
+      throw malformed("holds " + object + " twice, and a cluster would keep only the last");
+    }
+    // A label can also aggregate a ClusterRole into other people's roles.
+    for (Object field : Trees.map(document, "metadata").keySet()) {
+      if (!METADATA.contains(String.valueOf(field))) {
+        throw malformed(
+            "has metadata.%s on %s, which a rewrite would lose. Add it with kustomize instead"
+                .formatted(field, object));
+      }
     }
     if (kind.endsWith("Binding")) {
       for (Object subject : listIn(document, "subjects", kind)) {
@@ -213,9 +228,12 @@ final class RoleFile {
   void check(RbacManifest recorded, boolean complete, String advice) {
     List<String> lines = differenceFrom(recorded, complete);
     if (!lines.isEmpty()) {
+      String problem =
+          Files.exists(path)
+              ? path + " does not match what the operator needs (+ is missing, - is not needed)"
+              : path.toAbsolutePath() + " does not exist, and the operator needs";
       throw new AssertionError(
-          "%s does not match what the operator needs (+ is missing, - is not needed):\n  %s\n%s"
-              .formatted(path, String.join("\n  ", lines), advice));
+          "%s:\n  %s\n%s".formatted(problem, String.join("\n  ", lines), advice));
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -18,6 +19,29 @@ import java.util.stream.Stream;
  */
 public final class RoleLayout {
   private static final String LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?";
+
+  /** No CRD can add to the core group. Users and groups are what can be impersonated. */
+  private static final Set<String> CORE_RESOURCES =
+      Set.of(
+          "bindings",
+          "componentstatuses",
+          "configmaps",
+          "endpoints",
+          "events",
+          "groups",
+          "limitranges",
+          "namespaces",
+          "nodes",
+          "persistentvolumeclaims",
+          "persistentvolumes",
+          "pods",
+          "podtemplates",
+          "replicationcontrollers",
+          "resourcequotas",
+          "secrets",
+          "serviceaccounts",
+          "services",
+          "users");
 
   private final String name;
   private final String namespace;
@@ -48,7 +72,8 @@ public final class RoleLayout {
    * Roles without bindings, for an operator that works in all namespaces.
    *
    * @param name of every role and binding
-   * @param namespace where the operator is installed. Its tests may run it in any other.
+   * @param namespace where the operator is installed. Requests in it count as in the operator's
+   *     own, as do those in the namespace of a recorded client's config.
    */
   public static RoleLayout named(String name, String namespace) {
     require(name, "[^/%\\s]{1,253}", "a role");
@@ -93,7 +118,7 @@ public final class RoleLayout {
    * rule with {@code resourceNames}. A create, or a list of all, names nothing and is not limited.
    */
   public RoleLayout fixedName(String resource, String objectName) {
-    Permission type = Permission.parse("get", resource);
+    Permission type = parse("get", resource);
     if (type.resource().contains("/") || !type.name().isEmpty()) {
       throw new IllegalArgumentException(
           "\"%s\" cannot have a fixed name: give a plain resource, like \"secrets\""
@@ -128,7 +153,7 @@ public final class RoleLayout {
     List<Need> all = new ArrayList<>(byHand);
     for (String resource : resources) {
       for (String verb : verbs.split(",", -1)) {
-        Permission permission = Permission.parse(verb.strip(), resource);
+        Permission permission = parse(verb.strip(), resource);
         if (permission.isUrl() && !place.equals(Need.CLUSTER)) {
           throw new IllegalArgumentException(
               "Only a ClusterRole can grant the URL " + resource + ": use allowClusterWide");
@@ -138,6 +163,20 @@ public final class RoleLayout {
     }
     return new RoleLayout(
         name, namespace, serviceAccount, watched, fixedNamespaces, fixedNames, all);
+  }
+
+  /** The server takes a rule for a resource that does not exist, and it then matches nothing. */
+  private static Permission parse(String verb, String resource) {
+    Permission permission = Permission.parse(verb, resource);
+    if (!permission.isUrl()
+        && permission.group().isEmpty()
+        && !CORE_RESOURCES.contains(permission.plural())) {
+      throw new IllegalArgumentException(
+          ("\"%s\" is not a resource of the core group: write its plural, and any other group"
+                  + " after it, like \"secrets\" or \"deployments.apps/scale\"")
+              .formatted(resource));
+    }
+    return permission;
   }
 
   String name() {
@@ -169,8 +208,13 @@ public final class RoleLayout {
     return places(need.namespace()).stream().map(place -> new Grant(place, permission)).toList();
   }
 
+  /** An operator may be told its namespace by a setting, and not by its client's config. */
+  boolean isOwn(String recorded) {
+    return recorded.equals(Need.OWN) || recorded.equals(namespace);
+  }
+
   private List<String> places(String recorded) {
-    if (recorded.equals(Need.OWN)) {
+    if (isOwn(recorded)) {
       return List.of(namespace);
     }
     if (recorded.equals(Need.CLUSTER) || fixedNamespaces.contains(recorded)) {

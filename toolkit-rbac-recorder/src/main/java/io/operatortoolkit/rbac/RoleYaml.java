@@ -50,13 +50,21 @@ final class RoleYaml {
     for (Rule rule : Rule.merge(permissions.keySet())) {
       permissions.forEach(
           (permission, reasons) -> {
-            if (rule.lists(permission) && !reasons.contains(Reason.REQUESTED)) {
-              reasons.forEach(reason -> line(note(permission, reason)));
+            if (rule.lists(permission)) {
+              worthANote(reasons).forEach(reason -> line(note(permission, reason)));
             }
           });
       rule(rule);
     }
     layout.serviceAccount().ifPresent(account -> binding(kind, namespace, account));
+  }
+
+  private static Set<Reason> worthANote(Set<Reason> reasons) {
+    // Rules are added by hand for requests that only some runs make, which must not show.
+    if (reasons.contains(Reason.BY_HAND)) {
+      return Set.of(Reason.BY_HAND);
+    }
+    return reasons.contains(Reason.REQUESTED) ? Set.of() : reasons;
   }
 
   private void rule(Rule rule) {

@@ -1,5 +1,7 @@
 package io.operatortoolkit.rbac;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +75,7 @@ final class SuiteRecording {
           suite.tests().stream().filter(test -> !ledger.passed().contains(test)).toList();
       boolean complete = awaited.isEmpty();
       RbacManifest all = RbacManifest.of(layout, ledger.sightings());
-      Files.writeString(suite.buildFile(".txt"), all.explain());
+      Files.writeString(suite.buildFile(".txt"), verdict(awaited) + "\n" + all.explain());
       all.warnings().stream()
           .filter(warned::add)
           .forEach(warning -> LOG.warn("{}: {}", file, warning));
@@ -84,6 +86,14 @@ final class SuiteRecording {
             awaited.size(),
             Suite.shortName(awaited.get(0)));
       }
+      if (complete && ledger.sightings().isEmpty()) {
+        // An update would empty the file, and from then on no check could fail.
+        throw new AssertionError(
+            ("All tests for %s have passed, but no request was recorded. Run the operator on"
+                    + " RbacRecorder's client, interceptor or proxy, and give that the config that"
+                    + " the operator connects with.")
+                .formatted(file));
+      }
       RoleFile committed = RoleFile.read(file, layout);
       if (update) {
         committed.update(all, complete);
@@ -92,5 +102,15 @@ final class SuiteRecording {
         committed.check(complete ? all : RbacManifest.of(layout, fresh), complete, ADVICE);
       }
     }
+  }
+
+  /** No class knows that it is a run's last, so a run that stays partial can only leave word. */
+  private static String verdict(List<String> awaited) {
+    return awaited.isEmpty()
+        ? "Complete run: every test has passed.\n"
+        : "Partial run: unused rules were not looked for, because these tests have not passed:\n"
+            + awaited.stream()
+                .map(test -> "    " + Suite.shortName(test) + "\n")
+                .collect(joining());
   }
 }

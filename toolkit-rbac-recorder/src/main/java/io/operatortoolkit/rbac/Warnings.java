@@ -24,7 +24,7 @@ final class Warnings {
           "The ClusterRole can read every Secret in the cluster; a label selector does not limit"
               + " that. Watch named namespaces, or read Secrets by a fixed name.");
     }
-    if (seemsTestedAtHome(needs)) {
+    if (seemsTestedAtHome(layout, needs)) {
       warnings.add(
           "The operator watches all namespaces, but its tests made it write only in its own. If it"
               + " manages objects in others, keep the tests' objects in another namespace too.");
@@ -40,18 +40,19 @@ final class Warnings {
     return warnings;
   }
 
-  private static boolean seemsTestedAtHome(Collection<Need> needs) {
+  private static boolean seemsTestedAtHome(RoleLayout layout, Collection<Need> needs) {
     return needs.stream()
             .anyMatch(
                 need -> need.namespace().equals(Need.CLUSTER) && need.reason() == Reason.WATCHES)
         && needs.stream()
             .anyMatch(
                 need ->
-                    need.namespace().equals(Need.OWN)
+                    layout.isOwn(need.namespace())
                         && need.permission().verb().matches("create|update|patch|delete")
                         && !need.permission().resource().matches("leases|events"))
         && needs.stream()
-            .allMatch(need -> Set.of(Need.CLUSTER, Need.OWN).contains(need.namespace()));
+            .allMatch(
+                need -> need.namespace().equals(Need.CLUSTER) || layout.isOwn(need.namespace()));
   }
 
   private static List<String> lacking(

@@ -57,7 +57,8 @@ record Write(Style style, @Nullable Object body, String fieldManager) {
         .anyMatch(
             field -> {
               String wanted = Trees.text(body, "metadata", field);
-              return !wanted.isEmpty() && !wanted.equals(Trees.text(live, "metadata", field));
+              // To the server, version 0 is no version.
+              return !wanted.matches("0?") && !wanted.equals(Trees.text(live, "metadata", field));
             });
   }
 

@@ -88,7 +88,9 @@ class ExtensionTest {
   private static void request(RbacRecorder recorder, String resource) {
     assumeFalse(("skip " + resource).equals(System.getProperty(TROUBLE)));
     assertThat(System.getProperty(TROUBLE)).isNotEqualTo("fail " + resource);
-    recorder.add(Fixtures.requested("test-1", "get", resource).need());
+    if (!"unrecorded".equals(System.getProperty(TROUBLE))) {
+      recorder.add(Fixtures.requested("test-1", "get", resource).need());
+    }
   }
 
   private String whole;
@@ -138,6 +140,34 @@ class ExtensionTest {
     assertThat(new Suite(Rbac.class, getClass()).buildFile(".txt"))
         .content()
         .contains("get jobs\n    requested, in ExtensionTest$Second.Inner.nested\n");
+  }
+
+  @Test
+  void saysWhetherTheRunWasCompleteAndWhichTestsItLacked() {
+    Path report = new Suite(Rbac.class, getClass()).buildFile(".txt");
+    assertThat(report).content().startsWith("Complete run");
+
+    assertThat(run(false, SECOND)).isEmpty();
+
+    assertThat(report)
+        .content()
+        .startsWith("Partial run")
+        .contains(":\n    ExtensionTest$First.parameterized\n    ExtensionTest$First.plain\n\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSuiteThatRecordsNothingFailsAndKeepsTheFile(boolean update) {
+    System.setProperty(TROUBLE, "unrecorded");
+    try {
+      assertThat(run(update, FIRST, SECOND))
+          .singleElement()
+          .asString()
+          .contains("no request was recorded");
+      assertThat(FILE).hasContent(whole);
+    } finally {
+      System.clearProperty(TROUBLE);
+    }
   }
 
   @Test

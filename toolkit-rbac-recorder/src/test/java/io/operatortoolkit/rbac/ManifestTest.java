@@ -34,6 +34,23 @@ class ManifestTest {
   }
 
   @Test
+  void theNamespaceThatItIsInstalledInIsItsOwnWhateverItsConfigSays() {
+    Sighting read = requested("home", "get", "secrets[token]");
+    assertThat(grants(manifest(LAYOUT, read))).containsExactly("Role in home: get secrets");
+    assertThat(grants(manifest(LAYOUT.watching("shop"), read)))
+        .containsExactly("Role in home: get secrets");
+  }
+
+  @Test
+  void aRuleAddedByHandReadsTheSameWhetherOrNotARunReachesIt() {
+    RoleLayout layout = LAYOUT.allow("patch", "events");
+    Sighting repeat = requested("test-1", "patch", "events[a]");
+    assertThat(manifest(layout, repeat).yaml())
+        .isEqualTo(manifest(layout).yaml())
+        .contains("# patch events: added by hand");
+  }
+
+  @Test
   void watchedAndFixedNamespacesGetRoles() {
     assertThat(
             grants(
@@ -92,6 +109,8 @@ class ManifestTest {
         .singleElement()
         .asString()
         .contains("only in its own");
+    assertThat(manifest(LAYOUT, watch, requested("home", "patch", "pods")).warnings())
+        .isEqualTo(manifest(LAYOUT, watch, write).warnings());
     assertThat(manifest(LAYOUT, watch, write, requested("test-1", "patch", "pods")).warnings())
         .isEmpty();
   }
@@ -174,6 +193,10 @@ class ManifestTest {
     refused(() -> LAYOUT.allow("get", "*.apps"), "wildcard");
     refused(() -> LAYOUT.allow("get list", "pods"), "\"get list\" is not a verb");
     refused(() -> LAYOUT.allow("get", "Pod"), "\"Pod\" is not a resource");
+    refused(() -> LAYOUT.allow("get", "deployments"), "not a resource of the core group");
+    refused(() -> LAYOUT.allow("get", "apps/deployments"), "not a resource of the core group");
+    refused(() -> LAYOUT.fixedName("secret", "a"), "\"secret\" is not a resource of the core");
+    refused(() -> LAYOUT.fixedName("leases", "a"), "\"leases\" is not a resource of the core");
     refused(() -> LAYOUT.allow("get"), "at least one resource");
     refused(() -> LAYOUT.allow("get", "/metrics"), "allowClusterWide");
     refused(() -> LAYOUT.fixedName("pods/log", "a"), "plain resource");

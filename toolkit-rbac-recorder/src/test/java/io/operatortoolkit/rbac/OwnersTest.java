@@ -70,6 +70,10 @@ class OwnersTest {
           apply     | "labels":{}                        | true  | false
           apply     | "ownerReferences":[<B!>]           | true  | true
           apply     | "resourceVersion":"1","labels":{}  | false | false
+          apply     | <SELF>,"resourceVersion":"<VERSION>","ownerReferences":[<A>]   | false | false
+          apply     | <SELF>,"resourceVersion":"<VERSION>","ownerReferences":[<B!>]  | true  | true
+          apply     | <SELF>,"resourceVersion":"2","ownerReferences":[<B!>]          | false | false
+          put       | "resourceVersion":"0","ownerReferences":[<B!>]                 | true  | true
           other     | "labels":{}                        | false | false
           other     | "ownerReferences":[<A>]            | false | false
           other     | "ownerReferences":[<B>]            | true  | false
@@ -103,14 +107,18 @@ class OwnersTest {
     assertThat(recorded.contains("Role in home: delete configmaps")).isEqualTo(delete);
     assertThat(recorded.contains("Role in home: update configmaps/finalizers"))
         .isEqualTo(finalizers);
+    assertThat(recorded.contains("Role in home: create configmaps"))
+        .isEqualTo(style.matches("apply|other") && !fields.contains("<SELF>"));
   }
 
   private int write(KubernetesClient client, String style, String fields) {
     String name = "child-" + UUID.randomUUID();
-    admin
-        .resource(configMap(namespace, name, owner(first, false)))
-        .fieldManager("operator")
-        .serverSideApply();
+    var child =
+        admin
+            .resource(configMap(namespace, name, owner(first, false)))
+            .fieldManager("operator")
+            .serverSideApply()
+            .getMetadata();
     var json = admin.getKubernetesSerialization();
     String filled =
         fields
@@ -118,6 +126,8 @@ class OwnersTest {
             .replace("<A!>", json.asJson(owner(first, true)))
             .replace("<B>", json.asJson(owner(second, false)))
             .replace("<B!>", json.asJson(owner(second, true)))
+            .replace("<SELF>", "\"uid\":\"" + child.getUid() + "\"")
+            .replace("<VERSION>", child.getResourceVersion())
             .replace("<UID>", first.getMetadata().getUid());
     return send(
         client,

@@ -132,6 +132,16 @@ class RequestReadingTest {
   }
 
   @Test
+  void eachCoreResourceThatTheServerHasCanBeAllowed(KubernetesClient admin) {
+    var served = admin.getApiResources("v1").getResources();
+    assertThat(served).isNotEmpty();
+    for (var resource : served) {
+      assertThat(grants(recorder.manifest(LAYOUT.allow("get", resource.getName()))))
+          .containsExactly("ClusterRole: get " + resource.getName());
+    }
+  }
+
+  @Test
   void whatEveryUserMayDoIsLeftOut(TestNamespace namespace, KubernetesClient admin) {
     try (KubernetesClient client = recorder.client(namespace.account("nobody").config(), admin)) {
       for (String path :

@@ -60,6 +60,27 @@ class RoleFileTest {
   }
 
   @Test
+  void aRoleThatIsThereTwiceDoesNotCountAsTheirSum() throws IOException {
+    Path file =
+        file(
+            RbacManifest.of(LAYOUT, SEEN.subList(0, 1)).yaml()
+                + RbacManifest.of(LAYOUT, SEEN.subList(1, 2)).yaml());
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> RECORDED.check(file))
+        .withMessageContainingAll(file.toString(), "ClusterRole operator twice");
+  }
+
+  @Test
+  void aWrongPathIsToldFromAWrongFile() {
+    Path absent = Path.of("no-such-directory", "rbac.yaml");
+
+    assertThatThrownBy(() -> RECORDED.check(absent))
+        .hasMessageContainingAll(
+            absent.toAbsolutePath() + " does not exist", "+ ClusterRole: get pods");
+  }
+
+  @Test
   void bindingsAreCheckedToo() throws IOException {
     RbacManifest bound = RbacManifest.of(LAYOUT.boundTo("right"), SEEN);
     Path file = file(bound.yaml().replace("name: right", "name: wrong"));
@@ -89,6 +110,7 @@ class RoleFileTest {
           """
           kind: ClusterRole | kind: ServiceAccount | holds ServiceAccount operator, which a rewrite would lose
           name: operator    | name: viewer         | holds ClusterRole viewer
+          name: operator    | name: operator, labels: {a: b} | metadata.labels on ClusterRole operator, which a rewrite would lose
           [get, get]        | get                  | needs a list for verbs in ClusterRole rules[1]
           [get, get]        | []                   | lacks verbs, apiGroups or resources in ClusterRole rules[1]
           [get, get]        | &v [*v]              | something other than text in verbs
