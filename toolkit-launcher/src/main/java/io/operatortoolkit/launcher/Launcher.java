@@ -122,7 +122,8 @@ public final class Launcher {
 
   /**
    * Gives the certificate manager's settings, for when the Service, the Secret or the
-   * configurations are not named after the webhooks. {@code --webhook-cert-path} still wins.
+   * configurations are not named after the webhooks. They replace the defaults, so call {@code
+   * injectInto} too. {@code --webhook-cert-path} still wins.
    */
   public Launcher webhookCertificates(Function<Operator, CertificateManager.Builder> settings) {
     this.webhookCertificates = settings;

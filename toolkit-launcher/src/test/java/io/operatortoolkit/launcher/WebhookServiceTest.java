@@ -1,9 +1,12 @@
 package io.operatortoolkit.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.example.timer.RenamedTimerOperator;
 import com.example.timer.TimerOperator;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
@@ -25,8 +28,10 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -119,6 +124,25 @@ class WebhookServiceTest {
   }
 
   @Test
+  void theProgramsOwnCertificateSettingsTakeThePlaceOfTheDefaults() throws Exception {
+    account
+        .grant("*", "secrets")
+        .grantClusterWide(
+            "get,list,watch,patch",
+            "mutatingwebhookconfigurations.admissionregistration.k8s.io",
+            "customresourcedefinitions.apiextensions.k8s.io");
+
+    OperatorProcess process = start(RenamedTimerOperator.class);
+
+    process.await("it serves webhooks", () -> process.probe("/readyz/webhook").code() == 200);
+    List<Secret> secrets = admin.secrets().list().getItems();
+    assertThat(secrets).extracting(s -> s.getMetadata().getName()).containsExactly("serving-cert");
+    byte[] bundle = Base64.getDecoder().decode(secrets.get(0).getData().get("ca.crt"));
+    X509Certificate ca = Pem.certificates(new String(bundle, UTF_8)).get(0);
+    assertThat(protocolAgreedWith(port(process), ca)).isNotEqualTo("h2");
+  }
+
+  @Test
   void certificateFilesAndHttp2ComeFromTheFlagsAndNoSecretIsTouched() throws Exception {
     KeyedCertificate ca = Issuer.newCa(Instant.now(), Duration.ofDays(1));
     KeyedCertificate served =
@@ -134,7 +158,7 @@ class WebhookServiceTest {
             "--enable-http2");
 
     process.await("it serves webhooks", () -> process.probe("/readyz/webhook").code() == 200);
-    assertThat(protocolAgreedWith(port(process), ca)).isEqualTo("h2");
+    assertThat(protocolAgreedWith(port(process), ca.certificate())).isEqualTo("h2");
     assertThat(account.requests()).noneMatch(request -> request.resource().equals("secrets"));
   }
 
@@ -192,8 +216,12 @@ class WebhookServiceTest {
   }
 
   private OperatorProcess start(String... flags) {
+    return start(TimerOperator.class, flags);
+  }
+
+  private OperatorProcess start(Class<?> program, String... flags) {
     return programs.start(
-        TimerOperator.class.getName(),
+        program.getName(),
         Map.of(
             "KUBECONFIG",
             account.kubeconfig().toString(),
@@ -210,10 +238,10 @@ class WebhookServiceTest {
     return Integer.parseInt(line.group(1));
   }
 
-  private static String protocolAgreedWith(int port, KeyedCertificate ca) throws Exception {
+  private static String protocolAgreedWith(int port, X509Certificate ca) throws Exception {
     KeyStore store = KeyStore.getInstance("PKCS12");
     store.load(null, null);
-    store.setCertificateEntry("ca", ca.certificate());
+    store.setCertificateEntry("ca", ca);
     var trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(store);
     SSLContext tls = SSLContext.getInstance("TLS");

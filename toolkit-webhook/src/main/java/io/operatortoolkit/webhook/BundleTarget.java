@@ -3,6 +3,7 @@ package io.operatortoolkit.webhook;
 import io.operatortoolkit.core.internal.ApiException;
 import io.operatortoolkit.core.internal.ApiResource;
 import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.ObjectRef;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Trees;
@@ -10,10 +11,12 @@ import io.operatortoolkit.core.internal.TypeId;
 import io.operatortoolkit.webhook.internal.Issuer;
 import java.net.URI;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,10 +38,18 @@ final class BundleTarget {
 
   private static final Logger LOG = LoggerFactory.getLogger(CertificateManager.class);
 
+  /**
+   * How many times in a row a bundle is put back, each within a minute, before that is reported.
+   */
+  private static final int DISPUTE = 5;
+
   private final ApiServer api;
   private final ObjectRef ref;
   private final List<String> hosts;
   private String remark = "";
+  private String lastWritten = "";
+  private Instant lastWrite = Instant.MIN;
+  private long putBack;
 
   BundleTarget(ApiServer api, ObjectRef ref, List<String> hosts) {
     this.api = api;
@@ -120,26 +131,58 @@ final class BundleTarget {
       return bundles.stream().allMatch(bundle -> bundle.contains(ca));
     }
 
-    boolean injectedByCertManager() {
+    boolean injectedByProvider() {
       return Trees.map(object.metadata(), "annotations").keySet().stream()
-          .anyMatch(key -> key.startsWith("cert-manager.io/inject-"));
+          .anyMatch(
+              key ->
+                  key.startsWith("cert-manager.io/inject-")
+                      || key.equals("service.beta.openshift.io/inject-cabundle"));
     }
 
     /** Fails as a race if the target has changed since. */
-    void inject(String caBundle) {
+    void inject(List<X509Certificate> cas, Instant now) {
+      // In any order: two releases that share a target each put their own CA first.
+      if (bundles.stream().allMatch(bundle -> Set.copyOf(bundle).equals(Set.copyOf(cas)))) {
+        return;
+      }
+      String caBundle = Credentials.caBundle(cas);
       Map<String, Object> wanted = Trees.copy(object.tree());
       ourEntries(wanted).forEach(entry -> entry.put("caBundle", caBundle));
       Map<String, Object> patch = Trees.mergePatch(object.tree(), wanted);
-      if (patch.isEmpty()) {
-        return;
-      }
       patch.put("metadata", Map.of("resourceVersion", object.resourceVersion()));
       try {
         api.patch(ref, false, patch);
       } catch (ApiException e) {
         throw new CertificateTrouble(e);
       }
-      LOG.info("Put the CA bundle into {}", ref);
+      report(caBundle, now);
+    }
+
+    private void report(String written, Instant now) {
+      boolean again = written.equals(lastWritten) && now.isBefore(lastWrite.plusSeconds(60));
+      putBack = again ? putBack + 1 : 0;
+      lastWritten = written;
+      lastWrite = now;
+      if (putBack < DISPUTE) {
+        LOG.info("Put the CA bundle into {}", ref);
+      } else if (putBack == DISPUTE) {
+        LOG.warn(
+            "{} keeps replacing the caBundle of {}, and calls can fail until it is put back. Have"
+                + " it leave that field alone",
+            rival(),
+            ref);
+      }
+    }
+
+    /** Whoever removed the field left no trace. */
+    private String rival() {
+      return object.managedFields().stream()
+          .filter(entry -> Json.toText(Trees.map(entry, "fieldsV1")).contains("\"f:caBundle\""))
+          .map(entry -> Trees.text(entry, "manager"))
+          .filter(manager -> !manager.equals(CertificateManager.FIELD_MANAGER))
+          .map(manager -> "The field manager " + Json.toText(manager))
+          .findFirst()
+          .orElse("Something");
     }
   }
 }

@@ -3,6 +3,7 @@ package io.operatortoolkit.webhook;
 import static java.util.Objects.requireNonNull;
 
 import io.operatortoolkit.core.internal.RawObject;
+import io.operatortoolkit.webhook.internal.Issuer;
 import io.operatortoolkit.webhook.internal.KeyedCertificate;
 import java.security.cert.X509Certificate;
 import java.time.Clock;
@@ -29,8 +30,8 @@ import org.slf4j.LoggerFactory;
 final class CertificateKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(CertificateManager.class);
 
-  /** Deleting its Secret is how people make cert-manager renew, so it is given time to. */
-  private static final Duration CERT_MANAGER_PATIENCE = Duration.ofMinutes(10);
+  /** Deleting its Secret is how people make a provider renew, so it is given time to. */
+  private static final Duration PROVIDER_PATIENCE = Duration.ofMinutes(10);
 
   private final CertificateSecret secret;
   private final List<BundleTarget> targets;
@@ -41,8 +42,10 @@ final class CertificateKeeper {
   /** Since when each CA has been in every target. */
   private final Map<X509Certificate, Instant> publishedSince = new HashMap<>();
 
+  private final LingeringCas lingering = new LingeringCas();
+
   private Credentials remembered = Credentials.NONE;
-  private boolean certManagers;
+  private @Nullable String provider;
   private @Nullable Instant takeOverAt;
   private volatile @Nullable KeyedCertificate served;
 
@@ -98,12 +101,10 @@ final class CertificateKeeper {
     RawObject live = secret.read().orElse(null);
     Instant now = clock.instant();
     Credentials stored = live == null ? Credentials.NONE : Credentials.of(live);
-    if (leftToCertManager(live, now)) {
-      if (stored.serving() == null) {
-        throw new CertificateTrouble("Waiting for cert-manager to put a certificate in " + secret);
-      }
-      return stored;
+    if (leftToProvider(live, now)) {
+      return provided(stored);
     }
+    lingering.governedBySecret(stored.trusted(), now);
     List<X509Certificate> published = snapshots.stream().flatMap(s -> s.cas().stream()).toList();
     Credentials next =
         rotation.next(stored, remembered, published, ca -> allRead && settled(ca, now), now);
@@ -121,28 +122,48 @@ final class CertificateKeeper {
         return stored;
       }
     }
+    lingering.governedBySecret(next.trusted(), now);
     remembered = next;
     return next;
   }
 
-  private boolean leftToCertManager(@Nullable RawObject live, Instant now) {
+  private boolean leftToProvider(@Nullable RawObject live, Instant now) {
     if (live != null) {
-      certManagers = CertificateSecret.isCertManagers(live);
+      provider = CertificateSecret.provider(live);
       takeOverAt = null;
-    } else if (certManagers) {
-      takeOverAt = takeOverAt == null ? now.plus(CERT_MANAGER_PATIENCE) : takeOverAt;
-      certManagers = now.isBefore(takeOverAt);
+    } else if (provider != null) {
+      takeOverAt = takeOverAt == null ? now.plus(PROVIDER_PATIENCE) : takeOverAt;
+      provider = now.isBefore(takeOverAt) ? provider : null;
     }
-    return certManagers;
+    return provider != null;
+  }
+
+  private Credentials provided(Credentials stored) {
+    KeyedCertificate serving = stored.serving();
+    String host = rotation.hosts().get(0);
+    if (serving == null) {
+      throw new CertificateTrouble(
+          "Waiting for %s to put a certificate in %s".formatted(provider, secret));
+    }
+    if (!Issuer.covers(serving.certificate(), host)) {
+      throw new CertificateTrouble(
+          ("%s belongs to %s, and its certificate is not for %s. Add that name to it, or give the"
+                  + " webhooks another Secret with secret(name)")
+              .formatted(secret, provider, host));
+    }
+    return stored;
   }
 
   private void publish(
       Credentials credentials,
       List<BundleTarget.Snapshot> snapshots,
       List<CertificateTrouble> troubles) {
+    boolean provided = provider != null;
     for (BundleTarget.Snapshot snapshot : snapshots) {
-      if (!certManagers || !(credentials.trusted().isEmpty() || snapshot.injectedByCertManager())) {
-        attempt(troubles, () -> snapshot.inject(credentials.caBundle()));
+      if (!provided || !(credentials.trusted().isEmpty() || snapshot.injectedByProvider())) {
+        Instant time = clock.instant();
+        var bundle = lingering.bundle(credentials.trusted(), snapshot.cas(), provided, time);
+        attempt(troubles, () -> snapshot.inject(bundle, time));
       }
     }
     Instant now = clock.instant();
@@ -151,7 +172,7 @@ final class CertificateKeeper {
       credentials.trusted().forEach(ca -> publishedSince.putIfAbsent(ca, now));
     }
     KeyedCertificate offered = requireNonNull(credentials.serving());
-    if (!offered.equals(served) && (certManagers || maySwitch(offered, credentials, now))) {
+    if (!offered.equals(served) && (provided || maySwitch(offered, credentials, now))) {
       served = offered;
       LOG.info("Serving {} from {}", offered, secret);
     }

@@ -18,19 +18,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a CA and a serving certificate in a Secret, and the CA in the {@code caBundle} of webhook
  * configurations and CRDs. Run one on every replica: they agree without a leader.
  *
  * <p>Both are renewed at half their lifetime, and a new CA is trusted everywhere before it is used.
- * A Secret that belongs to cert-manager is served, and never written.
+ * A Secret that belongs to cert-manager or another provider is served, and never written.
  *
  * <p>It needs {@code get}, {@code list}, {@code watch}, {@code create} and {@code update} on the
  * Secret, and {@code get}, {@code list}, {@code watch} and {@code patch} on what it injects into.
  * No API error ends it: it retries, and {@link #whyNotReady} gives the cause.
  */
 public final class CertificateManager implements AutoCloseable {
+  static final String FIELD_MANAGER = "operator-toolkit-certificates";
+
   private final CertificateKeeper keeper;
   private final KeeperLoop loop;
   private final List<Thread> threads = new ArrayList<>();
@@ -175,6 +178,13 @@ public final class CertificateManager implements AutoCloseable {
 
     /** Starts in the background, and returns at once. The caller still owns the client. */
     public CertificateManager start(KubernetesClient client) {
+      if (targets.isEmpty() && directory == null) {
+        LoggerFactory.getLogger(CertificateManager.class)
+            .warn(
+                "No configuration or CRD gets the CA bundle of {}. Unless something else puts it"
+                    + " there, call injectInto(webhooks)",
+                secretRef());
+      }
       List<ObjectRef> watched = new ArrayList<>(targets);
       watched.add(secretRef());
       return new CertificateManager(keeper(client), api(client), watched, clock);
@@ -195,7 +205,7 @@ public final class CertificateManager implements AutoCloseable {
     }
 
     private static ApiServer api(KubernetesClient client) {
-      return new ApiServer(client, "operator-toolkit-certificates", ApiServer.DEFAULT_TIMEOUT);
+      return new ApiServer(client, FIELD_MANAGER, ApiServer.DEFAULT_TIMEOUT);
     }
 
     private static String requireSubdomain(String setting, String value) {

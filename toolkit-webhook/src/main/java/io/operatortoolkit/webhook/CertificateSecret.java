@@ -3,24 +3,52 @@ package io.operatortoolkit.webhook;
 import io.operatortoolkit.core.internal.ApiException;
 import io.operatortoolkit.core.internal.ApiResource;
 import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.ObjectRef;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Redactor;
 import io.operatortoolkit.core.internal.Trees;
 import io.operatortoolkit.core.internal.TypeId;
+import io.operatortoolkit.webhook.internal.Issuer;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads and writes the Secret. A failure is a {@link CertificateTrouble}. */
 record CertificateSecret(ApiServer api, ObjectRef ref) {
   static final ApiResource SECRETS =
       new ApiResource(new TypeId("v1", "Secret"), "secrets", true, false);
 
-  static boolean isCertManagers(RawObject secret) {
-    return Trees.map(secret.metadata(), "annotations")
-            .containsKey("cert-manager.io/certificate-name")
-        || Trees.text(secret.controller(), "apiVersion").startsWith("cert-manager.io/");
+  private static final Logger LOG = LoggerFactory.getLogger(CertificateManager.class);
+  private static final String ORIGINAL = "original.";
+
+  /**
+   * Who else keeps a certificate in this Secret, or null. An owner alone does not count, since
+   * whatever installs the operator may own the empty Secret that it ships.
+   */
+  static @Nullable String provider(RawObject secret) {
+    Map<String, Object> annotations = Trees.map(secret.metadata(), "annotations");
+    Map<String, Object> owner = secret.controller();
+    if (annotations.containsKey("cert-manager.io/certificate-name")
+        || Trees.text(owner, "apiVersion").startsWith("cert-manager.io/")) {
+      return "cert-manager";
+    }
+    if (annotations.containsKey("service.beta.openshift.io/originating-service-name")) {
+      return "OpenShift's service CA";
+    }
+    return owner.isEmpty() || !holdsAStrangersCertificate(secret.tree())
+        ? null
+        : Trees.text(owner, "kind") + " " + Json.toText(Trees.text(owner, "name"));
+  }
+
+  private static boolean holdsAStrangersCertificate(Map<String, Object> secret) {
+    List<X509Certificate> chain = Credentials.bundle(Trees.text(secret, "data", "tls.crt"));
+    return !chain.isEmpty() && !Issuer.made(chain.get(0));
   }
 
   Optional<RawObject> read() {
@@ -34,6 +62,7 @@ record CertificateSecret(ApiServer api, ObjectRef ref) {
   /** Fails as a race unless the Secret is still {@code seen}, or still absent. */
   void write(@Nullable RawObject seen, Credentials credentials) {
     Map<String, Object> secret = Trees.copy(seen == null ? blank() : seen.tree());
+    boolean displaced = setAsideAStrangersKeys(secret);
     credentials.writeTo(secret);
     try {
       if (seen == null) {
@@ -51,6 +80,28 @@ record CertificateSecret(ApiServer api, ObjectRef ref) {
       throw new CertificateTrouble(
           message.contains("failed calling webhook") ? message + exemption() : message);
     }
+    if (displaced) {
+      LOG.warn(
+          "{} held a certificate that was made elsewhere, and is being replaced. It and its key are"
+              + " kept there as {}tls.crt and {}tls.key. If something else uses that Secret, put"
+              + " them back and give the webhooks another with secret(name)",
+          ref,
+          ORIGINAL,
+          ORIGINAL);
+    }
+  }
+
+  /** The name may be taken by mistake, say by an Ingress's Secret, and a key may have no copy. */
+  private static boolean setAsideAStrangersKeys(Map<String, Object> secret) {
+    Map<String, Object> data = Trees.child(secret, "data");
+    if (!holdsAStrangersCertificate(secret)
+        || Objects.equals(data.get("tls.crt"), data.get(ORIGINAL + "tls.crt"))) {
+      return false;
+    }
+    for (String key : List.of("tls.crt", "tls.key", "ca.crt", "ca.key")) {
+      data.compute(ORIGINAL + key, (name, older) -> data.get(key));
+    }
+    return true;
   }
 
   private String exemption() {

@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Generates the webhook configurations. */
 final class Configurations {
-  /** What must be created before the server can answer. */
-  private static final Set<String> NEEDED_TO_START = Set.of("Pod", "Secret");
+  /** What is created after the configurations are installed, and before the server can answer. */
+  private static final Set<String> NEEDED_TO_START =
+      Set.of("ReplicaSet.apps", "Pod", "Secret", "Endpoints", "EndpointSlice.discovery.k8s.io");
 
   private final Webhooks webhooks;
   private final @Nullable String ownNamespace;

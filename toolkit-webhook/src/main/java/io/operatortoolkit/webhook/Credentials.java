@@ -51,8 +51,8 @@ record Credentials(
   }
 
   /** The bundle as the API holds it. */
-  String caBundle() {
-    return encode(Pem.text(trusted));
+  static String caBundle(List<X509Certificate> cas) {
+    return encode(Pem.text(cas));
   }
 
   /** The CA of the bundle that vouches for a certificate. */
@@ -64,7 +64,7 @@ record Credentials(
   void writeTo(Map<String, Object> secret) {
     Map<String, Object> data = Trees.child(secret, "data");
     Map<String, Object> annotations = Trees.child(Trees.child(secret, "metadata"), "annotations");
-    data.put("ca.crt", caBundle());
+    data.put("ca.crt", caBundle(trusted));
     if (caKey != null) {
       data.put("ca.key", encode(Pem.text(caKey)));
     }

@@ -19,21 +19,27 @@ final class KeeperLoop implements Runnable {
   /** Bounds the harm of a clock that jumps, or of a machine that was suspended. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
-  // Against a controller that keeps undoing our writes: after a burst, two passes a second.
-  private static final long PACE_NANOS = Duration.ofMillis(500).toNanos();
-  private static final int BURST = 60;
-
   private final CertificateKeeper keeper;
   private final Clock clock;
+  private final long paceNanos;
+  private final long burstNanos;
   private final Semaphore wakeUps = new Semaphore(0);
   private final Backoff backoff = new Backoff();
-  private long nextSlot = System.nanoTime() - BURST * PACE_NANOS;
+  private long nextSlot;
   private volatile boolean startedUp;
   private volatile String trouble = "";
 
+  /** Against a controller that keeps undoing our writes: after a burst, two passes a second. */
   KeeperLoop(CertificateKeeper keeper, Clock clock) {
+    this(keeper, clock, 60, Duration.ofMillis(500));
+  }
+
+  KeeperLoop(CertificateKeeper keeper, Clock clock, int burst, Duration pace) {
     this.keeper = keeper;
     this.clock = clock;
+    this.paceNanos = pace.toNanos();
+    this.burstNanos = (burst - 1) * paceNanos;
+    this.nextSlot = System.nanoTime() - burstNanos;
   }
 
   void wake() {
@@ -69,8 +75,8 @@ final class KeeperLoop implements Runnable {
   }
 
   private void pace() throws InterruptedException {
-    long ahead = Math.max(nextSlot - System.nanoTime(), -BURST * PACE_NANOS);
-    nextSlot = System.nanoTime() + ahead + PACE_NANOS;
+    long ahead = Math.max(nextSlot - System.nanoTime(), -burstNanos);
+    nextSlot = System.nanoTime() + ahead + paceNanos;
     TimeUnit.NANOSECONDS.sleep(ahead);
   }
 

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Rotation(List<String> hosts, Duration caLifetime, Duration certificateLifetime) {
   /** How long CAs stay when we cannot know what they signed: time enough for a rolling update. */
-  private static final Duration UNKNOWN_USE = Duration.ofHours(1);
+  static final Duration UNKNOWN_USE = Duration.ofHours(1);
 
   private static final Duration LONGEST_SETTLING = Duration.ofMinutes(1);
 
@@ -126,9 +126,7 @@ record Rotation(List<String> hosts, Duration caLifetime, Duration certificateLif
   }
 
   private boolean coversHosts(KeyedCertificate serving) {
-    Set<String> covered = Issuer.hosts(serving.certificate());
-    return hosts.stream()
-        .allMatch(host -> covered.stream().anyMatch(name -> Issuer.sameHost(name, host)));
+    return hosts.stream().allMatch(host -> Issuer.covers(serving.certificate(), host));
   }
 
   private static Instant renewal(Instant expiry, Duration lifetime) {

@@ -82,7 +82,8 @@ public final class Webhooks {
    * The mutating and the validating configuration, each if it has entries, for port 443 of the
    * Service in this namespace. They have no {@code caBundle}.
    *
-   * <p>Webhooks on Pods and Secrets leave out that namespace, or the server could never start.
+   * <p>Webhooks on ReplicaSets, Pods, Secrets, Endpoints and EndpointSlices leave out that
+   * namespace, or the server could never start.
    */
   public List<HasMetadata> configurations(String namespace) {
     return Configurations.forService(this, Text.requireDnsLabel("The namespace", namespace));

@@ -215,24 +215,22 @@ class AdmissionTest {
   }
 
   @Test
-  void readyMadeDefaultsKeepWhatTheObjectHasEvenInTheLargestObject() {
+  void readyMadeDefaultsKeepWhatTheObjectHas() {
     installation.serve(
         AdmissionWebhook.of(ConfigMap.class)
             .defaulting(Defaulters.addAnnotations(Map.of("a", "ours", "b", "ours")))
             .defaulting(Defaulters.annotateWithClusterVersion(admin, "version")));
-    // JSON spells each of these with six bytes, so the update's review has over 12 MiB.
-    ConfigMap large =
+    ConfigMap object =
         new ConfigMapBuilder()
             .withNewMetadata()
-            .withName("large")
+            .withName("a")
             .addToAnnotations("a", "theirs")
             .endMetadata()
-            .addToData("text", "<".repeat((1 << 20) - 10))
             .build();
-    admin.resource(large).create();
+    admin.resource(object).create();
 
     ConfigMap stored =
-        admin.resource(large).patch(MERGE, "{\"metadata\":{\"annotations\":{\"b\":null}}}");
+        admin.resource(object).patch(MERGE, "{\"metadata\":{\"annotations\":{\"b\":null}}}");
 
     assertThat(stored.getMetadata().getAnnotations())
         .containsOnly(

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(ControlPlaneExtension.class)
 class CaChangeTest {
   private static final Duration MINUTE = Duration.ofMinutes(1);
+  private static final Duration LONGEST_TICK = Duration.ofMillis(300);
 
   private final Installation installation;
   private final KubernetesClient admin;
@@ -62,20 +63,28 @@ class CaChangeTest {
     FaultProxy proxy = namespace.newProxy();
     proxy.on("watch").delayEvents(MINUTE);
     KubernetesClient lagging = proxy.client(installation.account("lagging"));
+    // The replicas' time passes only while this thread runs, so a machine that stalls ends no
+    // certificate. It starts ahead, but within their backdating, so real clocks accept them too.
+    clock.advance(MINUTE.multipliedBy(30));
     var certificates =
-        installation.certificates().lifetimes(Duration.ofSeconds(24), Duration.ofSeconds(16));
+        installation
+            .certificates()
+            .lifetimes(Duration.ofSeconds(14), Duration.ofSeconds(10))
+            .clock(clock);
     Replica one = installation.start(certificates.start(admin));
     Replica two = installation.start(certificates.start(lagging));
     startTraffic(one.ready().server(), two.ready().server());
 
     // The API server keeps its connections, so new ones are tried here too.
     List<Set<X509Certificate>> served = List.of(new HashSet<>(), new HashSet<>());
-    Instant giveUp = Instant.now().plus(Duration.ofMinutes(3));
+    Instant giveUp = clock.instant().plus(MINUTE);
     while (served.stream().anyMatch(seen -> issuers(seen) < 4) && !traffic.isDone()) {
-      assertThat(Instant.now()).isBefore(giveUp);
-      served.get(0).add(Tls.handshake(one.server().port(), installation.bundle()));
-      served.get(1).add(Tls.handshake(two.server().port(), installation.bundle()));
-      awaitCreates(5);
+      assertThat(clock.instant()).isBefore(giveUp);
+      long start = System.nanoTime();
+      served.get(0).add(validCertificateOf(one));
+      served.get(1).add(validCertificateOf(two));
+      awaitCreates(3);
+      clock.advance(Duration.ofNanos(Math.min(System.nanoTime() - start, LONGEST_TICK.toNanos())));
     }
 
     assertThat(traffic).isNotDone();
@@ -175,6 +184,12 @@ class CaChangeTest {
 
     elapse(1, veteran, newcomer);
     assertThat(veteran.served()).isEqualTo(newcomer.served());
+  }
+
+  private X509Certificate validCertificateOf(Replica replica) throws IOException {
+    X509Certificate certificate = Tls.handshake(replica.server().port(), installation.bundle());
+    assertThat(certificate.getNotAfter().toInstant()).isAfter(clock.instant());
+    return certificate;
   }
 
   /** Its CA is due after 15 minutes and settles in one; its certificate is due after 8. */

@@ -102,6 +102,12 @@ final class Installation implements AutoCloseable {
 
   void createConfigurations() {
     for (HasMetadata configuration : webhooks.configurations(namespace)) {
+      // The longest that Kubernetes allows, for a busy machine.
+      if (configuration instanceof MutatingWebhookConfiguration mutating) {
+        mutating.getWebhooks().forEach(webhook -> webhook.setTimeoutSeconds(30));
+      } else if (configuration instanceof ValidatingWebhookConfiguration validating) {
+        validating.getWebhooks().forEach(webhook -> webhook.setTimeoutSeconds(30));
+      }
       admin.resource(configuration).create();
       cleanup.push(() -> admin.resource(configuration).delete());
     }
@@ -174,8 +180,8 @@ final class Installation implements AutoCloseable {
   }
 
   List<X509Certificate> bundle() {
-    return Credentials.bundle(
-        mutating().require().getWebhooks().get(0).getClientConfig().getCaBundle());
+    String bundle = mutating().require().getWebhooks().get(0).getClientConfig().getCaBundle();
+    return bundle == null ? List.of() : Credentials.bundle(bundle);
   }
 
   /** Passes only if the API server reaches the {@link #stamping} webhook. */

@@ -122,11 +122,14 @@ class WebhookServerTest {
 
   @Test
   void aBodyMayReachTheLimitButNotPassIt() throws Exception {
-    server = builder().start();
-    String full = REVIEW + " ".repeat((32 << 20) - REVIEW.length());
+    server = builder().timeouts(Duration.ofHours(1), Duration.ofHours(1)).start();
+    // The largest ConfigMap, of a character that the API server spells with six bytes.
+    String data = "\"data\": {\"a\": \"" + "\\u003c".repeat(1 << 20) + "\"}, \"metadata\"";
+    String largest = REVIEW.replace("\"metadata\"", data);
+    String full = largest + " ".repeat((32 << 20) - largest.length());
     byte[] over = (full + " ").getBytes(UTF_8);
 
-    assertThat(send(post(full)).statusCode()).isEqualTo(200);
+    assertThat(send(post(full)).body()).contains("\"allowed\":true", "JSONPatch");
     var ofUnknownLength = BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(over));
     assertThat(send(post("").POST(ofUnknownLength)).statusCode()).isEqualTo(413);
     try (Socket socket = Tls.connect(server.port(), trusted)) {

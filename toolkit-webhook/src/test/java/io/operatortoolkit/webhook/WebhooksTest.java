@@ -5,8 +5,13 @@ import static io.operatortoolkit.webhook.Admission.Operation.DELETE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.api.model.Endpoints;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.apps.ReplicaSet;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.operatortoolkit.webhook.ConversionTest.TimerV1;
 import java.net.URI;
@@ -14,6 +19,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WebhooksTest {
   private final Webhooks none = Webhooks.named("shop");
@@ -73,6 +80,16 @@ class WebhooksTest {
                     resources: [widgets]
                     operations: [CREATE, UPDATE, DELETE]
                 """));
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {ReplicaSet.class, Secret.class, Endpoints.class, EndpointSlice.class})
+  void whatTheServerNeedsInOrderToStartIsExemptInItsNamespace(Class<? extends HasMetadata> type) {
+    var configurations =
+        none.add(AdmissionWebhook.of(type).defaulting(object -> {})).configurations("ops");
+
+    assertThat(new KubernetesSerialization().asJson(configurations.get(0)))
+        .contains("\"operator\":\"NotIn\",\"values\":[\"ops\"]");
   }
 
   @Test

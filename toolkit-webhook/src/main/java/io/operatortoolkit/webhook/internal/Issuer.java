@@ -41,6 +41,8 @@ public final class Issuer {
   /** Certificates begin this early, for clients whose clocks are behind. */
   private static final Duration BACKDATING = Duration.ofHours(1);
 
+  private static final String SUBJECT = "CN=operator-toolkit ";
+
   private Issuer() {}
 
   /** A new self-signed CA. */
@@ -53,6 +55,18 @@ public final class Issuer {
       KeyedCertificate ca, Collection<String> hosts, Instant now, Duration lifetime) {
     Instant end = now.plus(lifetime);
     return issue(ca, hosts, now, end.isBefore(ca.expiry()) ? end : ca.expiry());
+  }
+
+  /** Whether the certificate has a name that this class gives. That is a hint, and no proof. */
+  public static boolean made(X509Certificate certificate) {
+    return certificate.getSubjectX500Principal().getName().startsWith(SUBJECT);
+  }
+
+  /** Whether a client accepts the certificate for that host, by its name or by a wildcard. */
+  public static boolean covers(X509Certificate certificate, String host) {
+    String wildcard = isAddress(host) ? host : host.replaceFirst("^[^.]+", "*");
+    return hosts(certificate).stream()
+        .anyMatch(name -> sameHost(name, host) || sameHost(name, wildcard));
   }
 
   /** The DNS names and IP addresses that the certificate is for. */
@@ -96,8 +110,7 @@ public final class Issuer {
       BigInteger serial = new BigInteger(127, new SecureRandom()).setBit(126);
       // A name of its own for each, so that a client never takes one CA of a bundle for another.
       var subject =
-          new X500Principal(
-              "CN=operator-toolkit %s %x".formatted(ca == null ? "CA" : "server", serial));
+          new X500Principal("%s%s %x".formatted(SUBJECT, ca == null ? "CA" : "server", serial));
       X509v3CertificateBuilder builder =
           new JcaX509v3CertificateBuilder(
               ca == null ? subject : ca.certificate().getSubjectX500Principal(),
