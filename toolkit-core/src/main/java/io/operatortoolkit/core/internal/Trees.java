@@ -1,11 +1,14 @@
 package io.operatortoolkit.core.internal;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks into and compares the trees that {@link Json} makes. */
@@ -133,38 +136,89 @@ public final class Trees {
     if (before instanceof List
         && after instanceof List
         && list(raw).size() == list(before).size()) {
-      return rebaseList(list(raw), list(before), list(after));
+      return rebaseList(inOrderOf(list(before), list(raw)), list(before), list(after));
     }
     return after;
   }
 
+  /** A class that holds a list as a set writes it in an order of its own. */
+  private static List<Object> inOrderOf(List<Object> before, List<Object> raw) {
+    if (IntStream.range(0, raw.size()).allMatch(i -> agree(raw.get(i), before.get(i)))) {
+      return raw;
+    }
+    int[] origin =
+        pair(
+            before.size(),
+            raw.size(),
+            List.of(
+                (i, j) -> Objects.equals(raw.get(j), before.get(i)),
+                (i, j) -> i.equals(j) && agree(raw.get(j), before.get(i)),
+                (i, j) -> agree(raw.get(j), before.get(i)),
+                (i, j) -> true));
+    return Arrays.stream(origin).mapToObj(raw::get).toList();
+  }
+
+  /** Whether they differ only in fields that one of them lacks. */
+  private static boolean agree(@Nullable Object one, @Nullable Object other) {
+    if (one instanceof Map && other instanceof Map) {
+      return map(one).keySet().stream()
+          .filter(map(other)::containsKey)
+          .allMatch(key -> agree(at(one, key), at(other, key)));
+    }
+    return (one instanceof List && other instanceof List) || Objects.equals(one, other);
+  }
+
   /**
    * Elements have no identity in JSON. An element continues the one that it equals; failing that,
-   * the one of its name; failing that, if it has no name and none was added or removed, the one in
-   * its place.
+   * the one of its name; failing that, one without a name that it only adds fields to; failing
+   * that, if none was added or removed, the one in its place, unless that has another name.
    */
   private static List<@Nullable Object> rebaseList(
       List<Object> raw, List<Object> before, List<Object> after) {
-    int[] origin = new int[after.size()];
-    boolean[] taken = new boolean[before.size()];
-    for (int i = 0; i < after.size(); i++) {
-      Object element = after.get(i);
-      origin[i] = claim(taken, j -> Objects.equals(before.get(j), element));
-    }
+    IntPredicate nameless = j -> at(before.get(j), "name") == null;
+    int[] origin =
+        pair(
+            after.size(),
+            before.size(),
+            List.of(
+                (i, j) -> Objects.equals(before.get(j), after.get(i)),
+                (i, j) ->
+                    !nameless.test(j)
+                        && Objects.equals(at(before.get(j), "name"), at(after.get(i), "name")),
+                (i, j) -> nameless.test(j) && addsTo(after.get(i), before.get(j)),
+                (i, j) ->
+                    before.size() == after.size()
+                        && i.equals(j)
+                        && (nameless.test(j) || at(after.get(i), "name") == null)));
     List<@Nullable Object> result = new ArrayList<>();
     for (int i = 0; i < after.size(); i++) {
       Object element = after.get(i);
-      if (origin[i] >= 0) {
-        result.add(raw.get(origin[i]));
-        continue;
+      int from = origin[i];
+      if (from >= 0 && Objects.equals(before.get(from), element)) {
+        result.add(raw.get(from));
+      } else {
+        result.add(from < 0 ? element : rebaseValue(raw.get(from), before.get(from), element));
       }
-      Object name = at(element, "name");
-      int place = before.size() == after.size() ? i : -1;
-      int from =
-          claim(taken, j -> name == null ? j == place : name.equals(at(before.get(j), "name")));
-      result.add(from < 0 ? element : rebaseValue(raw.get(from), before.get(from), element));
     }
     return result;
+  }
+
+  private static boolean addsTo(@Nullable Object more, @Nullable Object less) {
+    return !map(less).isEmpty() && map(more).entrySet().containsAll(map(less).entrySet());
+  }
+
+  /** For each of {@code size} elements, its partner by the first rule that finds one, or -1. */
+  private static int[] pair(int size, int partners, List<BiPredicate<Integer, Integer>> rules) {
+    int[] origin = new int[size];
+    Arrays.fill(origin, -1);
+    boolean[] taken = new boolean[partners];
+    for (BiPredicate<Integer, Integer> rule : rules) {
+      for (int i = 0; i < size; i++) {
+        int element = i;
+        origin[i] = origin[i] >= 0 ? origin[i] : claim(taken, j -> rule.test(element, j));
+      }
+    }
+    return origin;
   }
 
   private static int claim(boolean[] taken, IntPredicate fits) {

@@ -72,6 +72,22 @@ class TreesTest {
                 "{'new':1,'list':[{'name':'d'},{'name':'c','new':4,'x':1},{'name':'a','new':2}]}"));
   }
 
+  @Test
+  void aRebaseRemovesTheRightElementOfASet() {
+    assertThat(Trees.rebase(json("{'s':['b','a']}"), json("{'s':['a','b']}"), json("{'s':['b']}")))
+        .isEqualTo(json("{'s':['b']}"));
+  }
+
+  @Test
+  void anElementThatIsGivenANameKeepsItsUnknownFields() {
+    assertThat(
+            Trees.rebase(
+                json("{'l':[{'port':1,'new':2}]}"),
+                json("{'l':[{'port':1,'default':0}]}"),
+                json("{'l':[{'name':'b'},{'name':'a','port':1,'default':0}]}")))
+        .isEqualTo(json("{'l':[{'name':'b'},{'name':'a','port':1,'new':2}]}"));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"", "[]", "{'password': hunter2}", "{'a': ['hunter2'"})
   void malformedJsonIsRefusedWithoutQuotingIt(String text) {
