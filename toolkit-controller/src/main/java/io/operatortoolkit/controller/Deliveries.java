@@ -2,6 +2,7 @@ package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.controller.internal.CachedObject;
+import io.operatortoolkit.controller.internal.Cause;
 import io.operatortoolkit.controller.internal.Change;
 import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import io.operatortoolkit.core.ObjectKey;
@@ -33,9 +34,34 @@ record Deliveries<T extends HasMetadata>(
     /** The keys whose newest version is still to be delivered. */
     final Set<ObjectKey> due = ConcurrentHashMap.newKeySet();
 
+    /** A version that was left to the reconcile, which a newer change can still overtake. */
+    final Map<ObjectKey, CachedObject> untried = new ConcurrentHashMap<>();
+
     void forget(ObjectKey key) {
+      untried.remove(key);
       added.remove(key);
       due.remove(key);
+    }
+  }
+
+  /**
+   * A difference that a new list showed. The store announces it twice if this process had a write
+   * ahead of the watch, and equal errands count once.
+   */
+  private record Listed<T extends HasMetadata>(String news, Errand<T> work) implements Errand<T> {
+    @Override
+    public void run(Reconciliation<T> run) throws Exception {
+      work.run(run);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Listed<?> listed && listed.news.equals(news);
+    }
+
+    @Override
+    public int hashCode() {
+      return news.hashCode();
     }
   }
 
@@ -51,6 +77,9 @@ record Deliveries<T extends HasMetadata>(
     }
     CachedObject version = change.object();
     Errand<T> errand = after == null ? run -> left(run, version) : run -> arrived(run, version);
+    if (!change.single()) {
+      errand = new Listed<>(version.uid() + (after == null ? "" : " " + after.version()), errand);
+    }
     if (runner.errands.add(change.key(), errand)) {
       runner.queue.add(change.key(), Lane.URGENT, change.cause());
     } else {
@@ -61,6 +90,7 @@ record Deliveries<T extends HasMetadata>(
   Result reconcile(T object, ReconcileContext<T> context) throws Exception {
     Reconciliation<T> run = (Reconciliation<T>) context;
     Told told = told(run.runner);
+    told.untried.remove(run.key);
     if (told.due.contains(run.key) || !run.uid().equals(told.added.get(run.key))) {
       told.due.add(run.key);
       deliver(run);
@@ -69,18 +99,47 @@ record Deliveries<T extends HasMetadata>(
   }
 
   private void arrived(Reconciliation<T> run, CachedObject version) throws Exception {
+    catchUp(run);
+    Told told = told(run.runner);
     int behind = run.runner.errands.count(run.key) - 1;
-    if (behind > MAX_BEHIND || (behind == 0 && !version.isDeleting())) {
-      told(run.runner).due.add(run.key);
-      return;
+    if (behind > MAX_BEHIND) {
+      told.due.add(run.key);
+    } else if (behind > 0) {
+      tryOnce(run, version);
+    } else if (version.isDeleting()) {
+      run.about(version);
+      if (!isIgnored(run)) {
+        deliver(run);
+      }
+    } else {
+      told.due.add(run.key);
+      told.untried.put(run.key, version);
     }
+  }
+
+  /** Delivers the version that this errand's change has overtaken on its way to the reconcile. */
+  private void catchUp(Reconciliation<T> run) throws Exception {
+    CachedObject overtaken = told(run.runner).untried.remove(run.key);
+    if (overtaken != null) {
+      Reconciliation<T> earlier =
+          new Reconciliation<>(
+              run.runner, run.key, null, Cause.of(run.cause()), run.term, run.memory);
+      try {
+        tryOnce(earlier, overtaken);
+      } finally {
+        earlier.end();
+      }
+    }
+  }
+
+  private void tryOnce(Reconciliation<T> run, CachedObject version) throws Exception {
     run.about(version);
     try {
       if (!isIgnored(run)) {
         deliver(run);
       }
     } catch (Exception | Error e) {
-      if (behind == 0 || !run.term.isValid()) {
+      if (!run.term.isValid()) {
         throw e;
       }
       if (Failure.of(e, run).isReported()) {
@@ -101,6 +160,7 @@ record Deliveries<T extends HasMetadata>(
   }
 
   private void left(Reconciliation<T> run, CachedObject last) throws Exception {
+    catchUp(run);
     told(run.runner).forget(run.key);
     if (deleted == null && unselected == null) {
       return;

@@ -7,8 +7,11 @@ import io.operatortoolkit.core.Query;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.testkit.Fault;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -79,6 +82,61 @@ class CallbacksTest extends PatternBench {
     list.lift();
 
     eventually(() -> assertThat(calls).containsExactlyInAnyOrder("deleted gone", "modified after"));
+  }
+
+  @Test
+  void aRelistThatOvertakesACallbacksOwnWriteRepeatsNothing() {
+    create(labelled(configMap("a", "old")));
+    Fault lag = proxy.on("watch", "configmaps").holdEvents();
+    start(
+        Callbacks.of(Controller.of(ConfigMap.class).selecting("chosen=yes"))
+            .onAdded(
+                (map, context) -> {
+                  if (calls.isEmpty()) {
+                    context.edit(map, edited -> edited.getData().put("seen", "yes"));
+                  }
+                  report("added", map);
+                })
+            .onModified((map, context) -> report("modified", map))
+            .onDeleted((map, context) -> report("deleted", map))
+            .build());
+    awaitCalls("added old");
+    configMap("a").delete();
+    create(labelled(configMap("a", "new")));
+    Fault expired = proxy.on("watch", "configmaps").times(1).answerWithErrorEvent(410);
+    proxy.cutConnections();
+    expired.awaitHit();
+    lag.lift();
+    awaitCall("added new");
+    edit("a", "last");
+    awaitCalls("added old", "deleted old", "added new", "modified last");
+  }
+
+  /** The filter holds the store, so that a change often comes between an errand and a reconcile. */
+  @Test
+  void noChangeIsLostWhenTheNextComesRightBehindIt() {
+    start(
+        Callbacks.of(
+                Controller.of(ConfigMap.class)
+                    .selecting("chosen=yes")
+                    .wakingOn(
+                        (old, now) -> {
+                          LockSupport.parkNanos(2_000_000);
+                          return true;
+                        }))
+            .onAdded((map, context) -> report("added", map))
+            .onModified((map, context) -> report("modified", map))
+            .build());
+    Fault lag = proxy.on("watch", "configmaps").holdEvents();
+    create(labelled(configMap("a", "0")));
+    List<String> expected = new ArrayList<>(List.of("added 0"));
+    for (int i = 1; i <= 80; i++) {
+      edit("a", "" + i);
+      expected.add("modified " + i);
+    }
+    lag.lift();
+    awaitCall("modified 80");
+    assertThat(calls).isEqualTo(expected);
   }
 
   @Test
