@@ -155,22 +155,16 @@ public final class Composite<T extends HasMetadata> {
   }
 
   /**
-   * The delete for an operand that applies an object. It deletes the cached object of that name
-   * only if the reconciled object controls it, so a stranger's is left alone.
+   * The delete for an operand that applies an object. It deletes the object of that name only if
+   * the reconciled object controls it, so a stranger's is left alone, and so is one that was
+   * applied with {@code NO_OWNER}. It deletes nothing under {@code kubectl delete
+   * --cascade=orphan}, or on the strength of a spec that has changed since.
    *
    * @return whether no such object is left
    */
   public static boolean deleteOwned(
       ReconcileContext<?> context, Class<? extends HasMetadata> type, String name) {
-    String owner = context.object().getMetadata().getUid();
-    return context
-        .get(type, name)
-        .filter(
-            child ->
-                child.getOwnerReferenceFor(owner).stream()
-                    .anyMatch(reference -> Boolean.TRUE.equals(reference.getController())))
-        .map(context::delete)
-        .orElse(true);
+    return OwnedChild.delete((Reconciliation<?>) context, type, name);
   }
 
   private Controller<T> finish(Reconciler<T> operate, Reconciler<T> takeDown) {

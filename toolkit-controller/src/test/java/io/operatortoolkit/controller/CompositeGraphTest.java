@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -15,6 +16,7 @@ import io.operatortoolkit.core.Written;
 import io.operatortoolkit.dag.OperandGraph;
 import io.operatortoolkit.testkit.Fault;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -182,6 +184,81 @@ class CompositeGraphTest extends PatternBench {
     awaitGone(gadget("loser"));
     assertThat(calls).containsExactly("after the graph");
     assertThat(account.writes()).noneMatch(write -> write.verb().equals("delete"));
+  }
+
+  /** A ConfigMap "a" that is wanted unless the gadget is paused. */
+  private static Controller<Gadget> withOptionalChild() {
+    return Composite.of(Controller.of(Gadget.class).owns(ConfigMap.class))
+        .cleanUp(FINALIZER)
+        .operate(
+            OperandGraph.of(
+                g ->
+                    g.operand("config")
+                        .ensure(c -> c.apply(configMap("a", "x")))
+                        .wantedWhen(c -> !c.object().getSpec().paused)
+                        .delete(c -> Composite.deleteOwned(c, ConfigMap.class, "a"))));
+  }
+
+  private void startWithChild() {
+    start(withOptionalChild());
+    create(Gadget.of("a", "x"));
+    awaitReady("a", "True", "Reconciled");
+  }
+
+  @Test
+  void aDeleteThatOrphansTheChildrenKeepsThem() {
+    startWithChild();
+    gadget("a").withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+    awaitGone(gadget("a"));
+    assertThat(configMap("a").get()).isNotNull();
+  }
+
+  @Test
+  void aChildThatWasDisownedBehindTheCacheIsKept() {
+    startWithChild();
+    Fault lag = proxy.on("watch", "configmaps").holdEvents();
+    patch(configMap("a"), "{'metadata':{'ownerReferences':null}}");
+    gadget("a").delete();
+    eventually(() -> assertThat(account.writes()).anyMatch(write -> write.verb().equals("delete")));
+    lag.lift();
+    awaitGone(gadget("a"));
+    assertThat(configMap("a").get()).isNotNull();
+  }
+
+  @Test
+  void aCleanUpWaitsForAChildThatTheCacheDoesNotShow() {
+    Operator first = start(withOptionalChild());
+    create(Gadget.of("a", "x"));
+    awaitReady("a", "True", "Reconciled");
+    first.close();
+    patch(configMap("a"), "{'metadata':{'labels':null,'finalizers':['example.com/hold']}}");
+    gadget("a").delete();
+
+    start(withOptionalChild());
+    eventually(() -> assertThat(configMap("a").get().isMarkedForDeletion()).isTrue());
+    assertThat(gadget("a").get()).isNotNull();
+    patch(configMap("a"), "{'metadata':{'finalizers':null}}");
+    awaitGone(gadget("a"));
+  }
+
+  @Test
+  void anUnwantedChildGoesButNotForASpecThatHasChangedSince() {
+    startWithChild();
+    ConfigMap child = configMap("a").get();
+    patch(gadget("a"), "{'spec':{'paused':true}}");
+    awaitGone(configMap("a"));
+    awaitReady("a", "True", "Reconciled");
+
+    Fault lag = proxy.on("watch", "gadgets").holdEvents();
+    patch(gadget("a"), "{'spec':{'paused':false}}");
+    proxy.clearRequests();
+    child.getMetadata().setResourceVersion(null);
+    child.getMetadata().setManagedFields(List.of());
+    String uid = create(child).getMetadata().getUid();
+    eventually(() -> assertThat(proxy.requests()).anyMatch(r -> r.verb().matches("get|delete")));
+    lag.lift();
+    awaitReady("a", "True", "Reconciled");
+    assertThat(configMap("a").get().getMetadata().getUid()).isEqualTo(uid);
   }
 
   @Test
