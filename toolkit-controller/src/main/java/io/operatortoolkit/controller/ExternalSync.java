@@ -120,7 +120,13 @@ public final class ExternalSync<T extends HasMetadata> {
 
   private static <T extends HasMetadata> Result cleanUp(
       Inventory<T> inventory, Reconciliation<T> run) throws Exception {
-    if (Uninstall.isUnderWay(run.runner)) {
+    // In this order: the wait must be over before the question is asked.
+    Duration lagLeft = Uninstall.of(run.runner).lagLeft(run);
+    Uninstall.Answer uninstall = Uninstall.ask(run.runner);
+    if (uninstall == Uninstall.Answer.APPARENTLY_NOT && !lagLeft.isZero()) {
+      return Result.waiting("Making sure that this is no uninstall").requeueAfter(lagLeft);
+    }
+    if (uninstall == Uninstall.Answer.YES) {
       log.info("The CRD is being deleted, so the external state of {} is retained", run.ref());
       return Result.done();
     }
@@ -138,7 +144,8 @@ public final class ExternalSync<T extends HasMetadata> {
 
     /**
      * What the object's entry is called in the system. If that changes, the old entry stays until
-     * the object is gone, so make the fields that it comes from immutable.
+     * the object is gone, so make the fields that it comes from immutable. Null or blank is a
+     * terminal error; throw a {@code TerminalException} of your own to name the field.
      */
     String idOf(T object);
 

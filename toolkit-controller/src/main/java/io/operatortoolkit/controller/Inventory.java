@@ -13,6 +13,9 @@ interface Inventory<T extends HasMetadata> {
   /** The object of each of our entries, by the entry's id. */
   Map<String, ObjectKey> list(Reconciliation<T> run) throws Exception;
 
+  /** Whether an object that {@link #list} does not name has lost its entry. */
+  boolean isOneForEachObject();
+
   /**
    * Deletes an entry of the run's key, if it still is that: since it was listed, it may have been
    * deleted and made anew for another object.

@@ -48,6 +48,11 @@ record LedgerInventory<T extends HasMetadata, R extends HasMetadata>(
   }
 
   @Override
+  public boolean isOneForEachObject() {
+    return false;
+  }
+
+  @Override
   public boolean collect(String id, Reconciliation<T> run) throws Exception {
     int slash = id.indexOf('/');
     Query<R> query = slash < 0 ? records : records.in(id.substring(0, slash));

@@ -16,8 +16,11 @@ import java.util.concurrent.Callable;
 
 /**
  * Knows our entries from their marks, which look like {@code
- * production/Dashboard.example.com/shop/sales}. They are stored outside, so the format can never
+ * production/Dashboard.example.com/shop/sales/}. They are stored outside, so the format can never
  * change. A mark holds no UID: a restored object has a new one, and must find its entry again.
+ *
+ * <p>Without the last slash, a mark that the system has cut short would name an object that does
+ * not exist, and a living object's entry would be collected as its orphan.
  */
 final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
   private static final Duration WHILE_DELETING = Duration.ofSeconds(5);
@@ -34,7 +37,7 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
 
   @Override
   public Result ensure(Reconciliation<T> run) throws Exception {
-    String id = system.idOf(run.object());
+    String id = idOf(run);
     String mark = markFor(run);
     return alone(
         id,
@@ -55,7 +58,7 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
   public Result delete(Reconciliation<T> run) throws Exception {
     String id;
     try {
-      id = system.idOf(run.object());
+      id = idOf(run);
     } catch (TerminalException invalid) {
       // If an earlier, valid version had an entry, a sweep finds it by its mark.
       return Result.done();
@@ -76,6 +79,11 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
   }
 
   @Override
+  public boolean isOneForEachObject() {
+    return true;
+  }
+
+  @Override
   public boolean collect(String id, Reconciliation<T> run) throws Exception {
     return alone(
         id,
@@ -89,6 +97,15 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
         });
   }
 
+  private String idOf(Reconciliation<T> run) {
+    String id = system.idOf(run.object());
+    if (id == null || id.isBlank()) {
+      throw new TerminalException(
+          "Invalid", run.ref() + " names no external entry: the id that it gives is empty");
+    }
+    return id;
+  }
+
   private boolean isOurs(String id, Reconciliation<T> run) throws Exception {
     return system.markOf(id, run).equals(Optional.of(markFor(run)));
   }
@@ -99,21 +116,24 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
   }
 
   private String markFor(Reconciliation<T> run) {
-    return prefix(run) + run.key;
+    return prefix(run) + run.key + "/";
   }
 
   private Optional<ObjectKey> ownerOf(String mark, Reconciliation<T> run) {
     String prefix = prefix(run);
-    if (mark == null || !mark.startsWith(prefix)) {
+    if (mark == null || !mark.startsWith(prefix) || mark.equals(prefix) || !mark.endsWith("/")) {
       return Optional.empty();
     }
-    String key = mark.substring(prefix.length());
+    String key = mark.substring(prefix.length(), mark.length() - 1);
     int slash = key.indexOf('/');
     return Optional.of(
         new ObjectKey(key.substring(0, Math.max(0, slash)), key.substring(slash + 1)));
   }
 
   private String describe(String mark, Reconciliation<T> run) {
+    if (!mark.isEmpty() && markFor(run).startsWith(mark)) {
+      return "has the mark \"" + mark + "\", which the system may have cut short";
+    }
     return ownerOf(mark, run)
         .map(owner -> "belongs to " + run.runner.type + " " + owner)
         .orElse(

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.controller.ExternalSync.SweepReport;
+import io.operatortoolkit.controller.internal.CachedObject;
 import io.operatortoolkit.controller.internal.Cause;
 import io.operatortoolkit.controller.internal.Store;
+import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.internal.ApiException;
 import io.operatortoolkit.core.internal.ApiResource;
@@ -46,6 +48,7 @@ record Sweeper<T extends HasMetadata>(
       new ApiResource(new TypeId("v1", "ConfigMap"), "configmaps", true, false);
   private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[^/%]+");
   private static final int NAMED_IN_LOG = 20;
+  private static final String UNINSTALLING = "the CRD is being deleted";
 
   private static final class Decision {
     /** Each sweep replaces this, so an errand that keeps failing cannot outlive its approval. */
@@ -73,10 +76,14 @@ record Sweeper<T extends HasMetadata>(
   void sweep(Reconciliation<T> run) throws Exception {
     Decision decision = decision(run);
     decision.approved = Map.of();
+    Uninstall.of(run.runner).forgetTheGone(run.runner);
     ApiResource resource = run.runner.services.server().discovery().resolve(run.runner.type);
     Map<String, ObjectKey> orphans = new TreeMap<>(inventory.list(run));
     orphans.values().removeIf(owner -> !isWatched(run.runner, resource, owner));
     int entries = orphans.size();
+    if (inventory.isOneForEachObject() && !reportOnly) {
+      wakeThoseWithoutEntry(run.runner, new HashSet<>(orphans.values()));
+    }
     orphans.values().removeIf(owner -> run.runner.view.primary(owner) != null);
     dropTheLiving(run.runner, resource, orphans);
 
@@ -98,8 +105,29 @@ record Sweeper<T extends HasMetadata>(
     } else {
       log.warn("{}", message);
     }
-    listener.accept(
-        new SweepReport(entries, Collections.unmodifiableMap(orphans), collecting, message));
+    try {
+      listener.accept(
+          new SweepReport(entries, Collections.unmodifiableMap(orphans), collecting, message));
+    } catch (RuntimeException e) {
+      // A failed sweep is repeated at once, which would cut short the wait for returning objects.
+      log.warn("The listener of a sweep failed", e);
+    }
+  }
+
+  /**
+   * A delete by another shard or a former leader can land after a new object has taken up the
+   * entry, and nothing would tell that object. One that is failing has its own next try.
+   */
+  private static void wakeThoseWithoutEntry(ControllerRunner<?> runner, Set<ObjectKey> served) {
+    for (CachedObject object : CacheView.list(runner.view.primaries(), store -> store.list(""))) {
+      KeyMemory memory = runner.memoryOf(object.key(), object.uid());
+      if (!served.contains(object.key())
+          && !object.isDeleting()
+          && memory.failures == 0
+          && memory.reported == 0) {
+        runner.queue.add(object.key(), Lane.BACKLOG, Cause.of("its external entry is missing"));
+      }
+    }
   }
 
   /** Whether an object with that key could be this controller's, whatever its labels. */
@@ -136,13 +164,23 @@ record Sweeper<T extends HasMetadata>(
   }
 
   /** Why these orphans are not to be deleted now; empty if they are. */
-  private String obstacle(Reconciliation<T> run, Map<String, ObjectKey> orphans, int entries) {
-    if (Uninstall.isUnderWay(run.runner)) {
-      return "the CRD is being deleted";
+  private String obstacle(Reconciliation<T> run, Map<String, ObjectKey> orphans, int entries)
+      throws InterruptedException {
+    Uninstall.Answer uninstall = Uninstall.ask(run.runner);
+    if (uninstall == Uninstall.Answer.YES) {
+      return UNINSTALLING;
     }
-    if (reportOnly) {
-      return "sweeps only report";
+    String obstacle = reportOnly ? "sweeps only report" : implausibility(run, orphans, entries);
+    if (obstacle.isEmpty() && uninstall == Uninstall.Answer.APPARENTLY_NOT) {
+      Thread.sleep(Uninstall.DISCOVERY_LAG.toMillis());
+      return Uninstall.isUnderWay(run.runner) ? UNINSTALLING : "";
     }
+    return obstacle;
+  }
+
+  /** Empty if so many orphans are plausible, or have been confirmed. */
+  private String implausibility(
+      Reconciliation<T> run, Map<String, ObjectKey> orphans, int entries) {
     Decision decision = decision(run);
     String doubt;
     if (orphans.size() > plausibleCount && orphans.size() > plausibleShare * entries) {

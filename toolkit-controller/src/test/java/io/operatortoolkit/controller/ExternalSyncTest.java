@@ -178,6 +178,15 @@ class ExternalSyncTest extends SweepBench {
   }
 
   @Test
+  void anObjectThatNamesNoEntryIsInvalidAndCanBeDeleted() {
+    start(syncing(directory));
+    create(wanting("a", null, "x"));
+    assertThat(awaitReady("a", "False", "Invalid")).contains("names no external entry");
+    gadget("a").delete();
+    awaitGone(gadget("a"));
+  }
+
+  @Test
   void badSettingsAreRefusedAtOnce() {
     ExternalSync<Gadget> sync = ExternalSync.of(Controller.of(Gadget.class), FINALIZER);
     assertThatThrownBy(() -> sync.holdingBackAbove(10, 50)).hasMessageContaining("from 0 to 1");

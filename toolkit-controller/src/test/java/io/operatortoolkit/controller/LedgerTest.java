@@ -2,6 +2,7 @@ package io.operatortoolkit.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.APIResourceList;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
@@ -117,8 +118,8 @@ class LedgerTest extends SweepBench {
   void deletingTheCrdDeletesNothingOutside(boolean mayReadCrd) {
     String group = "doomed-" + mayReadCrd + ".example.com";
     plane.installCrds(Gadget.crd(group));
-    if (mayReadCrd) {
-      account.grantClusterWide("get", "customresourcedefinitions.apiextensions.k8s.io");
+    if (!mayReadCrd) {
+      useOnlyRoles();
     }
     create(generic(group, "a"));
     GenericKubernetesResource holder = generic(group, "holder");
@@ -143,6 +144,60 @@ class LedgerTest extends SweepBench {
         () -> assertThat(proxy.requests()).filteredOn(r -> r.code() == 404).hasSizeGreaterThan(3));
     assertThat(reports).noneMatch(ExternalSync.SweepReport::collecting);
     assertThat(accounts).containsOnly("a", "holder");
+  }
+
+  @Test
+  void withOnlyRolesEntriesAreStillDeletedAndCollected() {
+    useOnlyRoles();
+    leaveOrphans("orphan");
+    start(example());
+    create(Gadget.of("a", "x"));
+    awaitReady("a", "True", "Reconciled");
+    gadget("a").delete();
+    awaitGone(gadget("a"));
+    eventually(() -> assertThat(accounts).isEmpty());
+  }
+
+  /** To the operator, discovery that lags looks like a CRD that is deleted after its objects. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void withOnlyRolesDiscoveryIsAskedAgainBeforeADelete(boolean orphan) {
+    useOnlyRoles();
+    String group = "lagging-" + orphan + ".example.com";
+    plane.installCrds(Gadget.crd(group));
+    create(generic(group, "a"));
+    var object = admin.genericKubernetesResources(group + "/v1", "Gadget").withName("a");
+    Controller<GenericKubernetesResource> controller =
+        sweeping(Controller.of(Query.of(group + "/v1", "Gadget"))).withLedger(new Accounts<>());
+    Operator first = start(controller);
+    eventually(() -> assertThat(accounts).containsOnly("a"));
+    first.close();
+    if (orphan) {
+      patch(object, "{'metadata':{'finalizers':null}}");
+    }
+    object.delete();
+
+    Fault secondLook = proxy.on("get", "customresourcedefinitions").after(1).hold();
+    reports.clear();
+    start(controller);
+    secondLook.awaitHit();
+    var crd = admin.apiextensions().v1().customResourceDefinitions().withName("gadgets." + group);
+    crd.delete();
+    eventually(
+        () ->
+            assertThat(Optional.ofNullable(admin.getApiResources(group + "/v1")).stream())
+                .flatMap(APIResourceList::getResources)
+                .noneMatch(resource -> resource.getVerbs().contains("create")));
+    secondLook.lift();
+
+    awaitGone(crd);
+    eventually(() -> assertThat(reports).isNotEmpty());
+    assertThat(reports).noneMatch(ExternalSync.SweepReport::collecting);
+    assertThat(accounts).containsOnly("a");
+  }
+
+  private void useOnlyRoles() {
+    account = namespace.account("only-roles").grant("*", "*.*");
   }
 
   private static GenericKubernetesResource generic(String group, String name) {

@@ -6,10 +6,16 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.controller.ExternalSync.SweepReport;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.BeforeEach;
 
 /** External syncs that sweep all the time. */
 abstract class SweepBench extends PatternBench {
   final List<SweepReport> reports = new CopyOnWriteArrayList<>();
+
+  @BeforeEach
+  void allowReadingTheCrd() {
+    account.grantClusterWide("get", "customresourcedefinitions.apiextensions.k8s.io");
+  }
 
   <T extends HasMetadata> ExternalSync<T> sweeping(Controller.Builder<T> builder) {
     return ExternalSync.of(builder.reportingReady(), FINALIZER)
@@ -29,7 +35,7 @@ abstract class SweepBench extends PatternBench {
   }
 
   String markOf(String name) {
-    return "production/Gadget.patterns.example.com/" + namespace.name() + "/" + name;
+    return "production/Gadget.patterns.example.com/" + namespace.name() + "/" + name + "/";
   }
 
   /** An entry that an earlier run has left. */

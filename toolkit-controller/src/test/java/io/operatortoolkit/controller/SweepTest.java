@@ -242,4 +242,44 @@ class SweepTest extends SweepBench {
     leader.close();
     eventually(() -> assertThat(directory.writes).containsExactly("delete a"));
   }
+
+  @Test
+  void aMarkThatTheSystemCutShortMakesNoOrphan() {
+    String mark = markOf("sales");
+    IntStream.range(0, mark.length())
+        .forEach(i -> directory.entries.put("cut" + i, new Entry(mark.substring(0, i), "x")));
+    create(wanting("sales", "cut" + (mark.length() - 3), "x"));
+    start(syncing(directory));
+    assertThat(awaitReady("sales", "False", "NotOurs")).contains("may have cut short");
+    assertThat(nextSweeps().entries()).isZero();
+    assertThat(directory.writes).isEmpty();
+  }
+
+  @Test
+  void anEntryThatWentBehindItsObjectsBackIsMadeAgain() {
+    start(syncing(directory));
+    create(wanting("a"));
+    awaitReady("a", "True", "Reconciled");
+    nextSweeps();
+    directory.entries.clear();
+    eventually(() -> assertThat(directory.writes).containsExactly("put a=x", "put a=x"));
+  }
+
+  @Test
+  void aListenerThatThrowsDoesNotHastenTheNextSweep() {
+    start(
+        sweeping(Controller.of(Gadget.class))
+            .sweepEvery(Duration.ofHours(1))
+            .onSweep(
+                report -> {
+                  throw new IllegalStateException("no gauge");
+                })
+            .withMarks("production", directory));
+    eventually(() -> assertThat(reports).isNotEmpty());
+    create(wanting("a"));
+    awaitReady("a", "True", "Reconciled");
+    gadget("a").delete();
+    awaitGone(gadget("a"));
+    assertThat(reports).hasSize(1);
+  }
 }
