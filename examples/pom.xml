@@ -17,6 +17,7 @@
     <module>harness</module>
     <module>moat</module>
     <module>etcd</module>
+    <module>volume</module>
     <module>demo</module>
   </modules>
 

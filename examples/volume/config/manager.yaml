@@ -1,0 +1,70 @@
+# The name and the selector are the Go operator's, so that this takes its place.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: volume-operator-controller-manager
+  labels:
+    app.kubernetes.io/name: volume-operator
+    control-plane: controller-manager
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: volume-operator
+      control-plane: controller-manager
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: volume-operator
+        control-plane: controller-manager
+    spec:
+      serviceAccountName: volume-operator-controller-manager
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+      - name: manager
+        image: volume-operator:0.1.0
+        args:
+        - --leader-elect=true
+        - --metrics-bind-address=:8443
+        - --zap-log-level=info
+        env:
+        - name: JAVA_TOOL_OPTIONS
+          value: >-
+            -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+            -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
+        ports:
+        - name: metrics
+          containerPort: 8443
+        - name: healthz
+          containerPort: 8081
+        startupProbe:
+          httpGet:
+            path: /healthz
+            port: 8081
+          periodSeconds: 2
+          failureThreshold: 60
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: 8081
+          periodSeconds: 20
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: 8081
+          periodSeconds: 10
+        resources:
+          requests:
+            cpu: 100m
+            memory: 128Mi
+          limits:
+            memory: 256Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities:
+            drop: [ALL]

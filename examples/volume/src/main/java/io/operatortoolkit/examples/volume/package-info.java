@@ -1,0 +1,4 @@
+@NullMarked
+package io.operatortoolkit.examples.volume;
+
+import org.jspecify.annotations.NullMarked;

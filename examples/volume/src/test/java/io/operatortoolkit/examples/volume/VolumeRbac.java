@@ -1,0 +1,22 @@
+package io.operatortoolkit.examples.volume;
+
+import io.operatortoolkit.rbac.RbacExtension;
+import io.operatortoolkit.rbac.RoleLayout;
+import java.nio.file.Path;
+
+/** Keeps the roles in {@code config/} equal to what the operator needs. */
+final class VolumeRbac extends RbacExtension {
+  VolumeRbac() {
+    super(
+        Path.of("config/rbac/roles.yaml"),
+        RoleLayout.named("volume-operator", "volume-operator-system")
+            .boundTo("volume-operator-controller-manager")
+            // Whether an event repeats depends on timing.
+            .allow("patch", "events")
+            // The launcher checks who asks for /metrics.
+            .allowClusterWide(
+                "create",
+                "tokenreviews.authentication.k8s.io",
+                "subjectaccessreviews.authorization.k8s.io"));
+  }
+}
