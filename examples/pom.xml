@@ -18,6 +18,7 @@
     <module>moat</module>
     <module>etcd</module>
     <module>volume</module>
+    <module>api-key</module>
     <module>demo</module>
   </modules>
 

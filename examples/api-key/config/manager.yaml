@@ -1,0 +1,63 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: api-key-operator
+  labels:
+    app.kubernetes.io/name: api-key-operator
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: api-key-operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: api-key-operator
+    spec:
+      serviceAccountName: api-key-operator
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+      - name: manager
+        image: api-key-operator:0.1.0
+        args:
+        - --leader-elect=true
+        - --zap-log-level=info
+        env:
+        - name: JAVA_TOOL_OPTIONS
+          value: >-
+            -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+            -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
+        ports:
+        - name: healthz
+          containerPort: 8081
+        startupProbe:
+          httpGet:
+            path: /healthz
+            port: 8081
+          periodSeconds: 2
+          failureThreshold: 60
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: 8081
+          periodSeconds: 20
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: 8081
+          periodSeconds: 10
+        resources:
+          requests:
+            cpu: 100m
+            memory: 128Mi
+          limits:
+            memory: 256Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities:
+            drop: [ALL]

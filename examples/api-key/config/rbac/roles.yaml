@@ -1,0 +1,63 @@
+# Generated from the requests that the operator makes in its tests. Do not edit.
+# Warning: The ClusterRole can read every Secret in the cluster; a label selector does not limit that. Watch named namespaces, or read Secrets by a fixed name.
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: api-key-operator
+rules:
+# patch events: added by hand
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+# create secrets: an apply or update may create the object
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [create, get, list, patch, watch]
+- apiGroups: [demokeys.cansupport.me]
+  resources: [demokeys]
+  verbs: [get, list, watch]
+# update demokeys.demokeys.cansupport.me/finalizers: a child sets blockOwnerDeletion
+- apiGroups: [demokeys.cansupport.me]
+  resources: [demokeys/finalizers]
+  verbs: [update]
+- apiGroups: [demokeys.cansupport.me]
+  resources: [demokeys/status]
+  verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: api-key-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: api-key-operator
+subjects:
+- kind: ServiceAccount
+  name: api-key-operator
+  namespace: api-key-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: api-key-operator
+  namespace: api-key-operator-system
+rules:
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create, get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: api-key-operator
+  namespace: api-key-operator-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: api-key-operator
+subjects:
+- kind: ServiceAccount
+  name: api-key-operator
+  namespace: api-key-operator-system

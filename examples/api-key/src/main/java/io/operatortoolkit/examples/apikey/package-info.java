@@ -1,0 +1,4 @@
+@NullMarked
+package io.operatortoolkit.examples.apikey;
+
+import org.jspecify.annotations.NullMarked;

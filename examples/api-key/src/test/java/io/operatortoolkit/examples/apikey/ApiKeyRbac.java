@@ -1,0 +1,18 @@
+package io.operatortoolkit.examples.apikey;
+
+import io.operatortoolkit.rbac.RbacExtension;
+import io.operatortoolkit.rbac.RoleLayout;
+import java.nio.file.Path;
+
+/** Keeps the roles in {@code config/} equal to what the operator needs. */
+final class ApiKeyRbac extends RbacExtension {
+  ApiKeyRbac() {
+    super(
+        Path.of("config/rbac/roles.yaml"),
+        RoleLayout.named("api-key-operator", "api-key-operator-system")
+            .boundTo("api-key-operator")
+            // Whether an event repeats, or a write meets a conflict, depends on timing.
+            .allow("patch", "events")
+            .allow("get", "demokeys.demokeys.cansupport.me"));
+  }
+}
