@@ -199,6 +199,10 @@ class CompositeGraphTest extends PatternBench {
                         .delete(c -> Composite.deleteOwned(c, ConfigMap.class, "a"))));
   }
 
+  private boolean hasSentADelete() {
+    return account.writes().stream().anyMatch(write -> write.verb().equals("delete"));
+  }
+
   private void startWithChild() {
     start(withOptionalChild());
     create(Gadget.of("a", "x"));
@@ -208,7 +212,11 @@ class CompositeGraphTest extends PatternBench {
   @Test
   void aDeleteThatOrphansTheChildrenKeepsThem() {
     startWithChild();
+    Fault lag = proxy.on("watch", "configmaps").holdEvents();
     gadget("a").withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+    // The clean-up comes before the garbage collector, or after it on a cache that is behind.
+    eventually(() -> assertThat(gadget("a").get() == null || hasSentADelete()).isTrue());
+    lag.lift();
     awaitGone(gadget("a"));
     assertThat(configMap("a").get()).isNotNull();
   }
@@ -219,7 +227,7 @@ class CompositeGraphTest extends PatternBench {
     Fault lag = proxy.on("watch", "configmaps").holdEvents();
     patch(configMap("a"), "{'metadata':{'ownerReferences':null}}");
     gadget("a").delete();
-    eventually(() -> assertThat(account.writes()).anyMatch(write -> write.verb().equals("delete")));
+    eventually(() -> assertThat(hasSentADelete()).isTrue());
     lag.lift();
     awaitGone(gadget("a"));
     assertThat(configMap("a").get()).isNotNull();
