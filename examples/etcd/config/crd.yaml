@@ -59,6 +59,10 @@ spec:
                       type: "string"
                   type: "object"
                 type: "array"
+              heldKeys:
+                items:
+                  type: "string"
+                type: "array"
               lastSyncedTime:
                 format: "date-time"
                 type: "string"

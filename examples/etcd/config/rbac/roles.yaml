@@ -14,6 +14,7 @@ rules:
   resourceNames: [etcdconfigs.etcd.dilshan.com]
   verbs: [get]
 # create etcdconfigs.etcd.dilshan.com: an apply or update may create the object
+# get etcdconfigs.etcd.dilshan.com: added by hand
 - apiGroups: [etcd.dilshan.com]
   resources: [etcdconfigs]
   verbs: [create, delete, get, list, patch, watch]

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Who holds which key. An EtcdConfig holds those that both it and its copy list. */
+/** Who holds which key. An EtcdConfig holds those that both it and its record list. */
 final class Claims {
   static final Index<EtcdConfig> BY_KEY =
       Index.of(Query.of(EtcdConfig.class).inAllNamespaces(), config -> config.values().keySet());
@@ -29,6 +29,10 @@ final class Claims {
     listing.stream()
         .filter(config -> !LastSynced.isCopy(config) && !config.isMarkedForDeletion())
         .forEach(original -> originals.put(ObjectKey.of(original), original));
+    originals.forEach(
+        (name, original) ->
+            Sets.intersection(original.heldKeys(), original.values().keySet())
+                .forEach(key -> holders.put(key, name)));
     // Several of the Go operator's copies can list a key. The newest wins: etcd has its value.
     listing.stream()
         .filter(LastSynced::isCopy)
@@ -38,9 +42,15 @@ final class Claims {
 
   private void add(EtcdConfig copy) {
     EtcdConfig original = originals.get(LastSynced.originalOf(copy));
-    if (original != null) {
-      Sets.intersection(LastSynced.recorded(original, copy).keySet(), original.values().keySet())
-          .forEach(key -> holders.put(key, ObjectKey.of(original)));
+    if (original == null) {
+      return;
+    }
+    boolean isRecord = LastSynced.isRecordOf(original, copy);
+    for (String key : Sets.intersection(copy.values().keySet(), original.values().keySet())) {
+      // After a restore from a backup every UID is new, and the holder must still come first.
+      if (isRecord || !holders.containsKey(key)) {
+        holders.put(key, ObjectKey.of(original));
+      }
     }
   }
 

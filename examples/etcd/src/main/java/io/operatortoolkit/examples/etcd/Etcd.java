@@ -16,10 +16,12 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.operatortoolkit.controller.ClusterAccess;
 import io.operatortoolkit.core.Query;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -85,13 +87,19 @@ final class Etcd implements AutoCloseable {
       throw new IOException("etcd: no answer within " + TIMEOUT_SECONDS + " s", e);
     } catch (ExecutionException e) {
       close(); // Or gRPC would wait for up to two minutes before it connects again.
-      String cause = String.valueOf(Throwables.getRootCause(e).getMessage());
+      String cause = describe(Throwables.getRootCause(e));
       if (!cause.contains("authentication is not enabled")) {
         throw new IOException("etcd: " + cause, e);
       }
       client = secret.connect(false); // As etcd's Go client does.
       return commit(operations);
     }
+  }
+
+  private static String describe(Throwable cause) {
+    return cause instanceof ClosedChannelException
+        ? "it closed the connection, as it does when only one side uses TLS"
+        : Objects.requireNonNullElse(cause.getMessage(), cause.toString());
   }
 
   private static ByteSequence bytes(String text) {

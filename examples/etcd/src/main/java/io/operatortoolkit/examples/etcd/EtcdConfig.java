@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keys and their values. The CRD in {@code config/} is generated from this class. */
@@ -38,6 +39,9 @@ public final class EtcdConfig extends CustomResource<EtcdConfig.Spec, EtcdConfig
     public @Nullable Instant lastSyncedTime;
     public @Nullable Long observedGeneration;
     public @Nullable List<Condition> conditions;
+
+    /** Stands in for the copy if that is deleted first, as it can be with its namespace. */
+    public @Nullable List<String> heldKeys;
   }
 
   @Override
@@ -55,6 +59,10 @@ public final class EtcdConfig extends CustomResource<EtcdConfig.Spec, EtcdConfig
     items().forEach(item -> values.put(item.key(), item.value()));
     values.remove("");
     return values;
+  }
+
+  Set<String> heldKeys() {
+    return status == null || status.heldKeys == null ? Set.of() : Set.copyOf(status.heldKeys);
   }
 
   String policy() {

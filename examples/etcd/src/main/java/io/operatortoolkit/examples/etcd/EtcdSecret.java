@@ -31,6 +31,7 @@ record EtcdSecret(Map<String, String> data) {
     String list = new String(bytes("etcdEndpoints"), UTF_8);
     List<String> endpoints = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(list);
     ClientBuilder builder = Client.builder().waitForReady(false).maxInboundMessageSize(16 << 20);
+    builder.keepaliveWithoutCalls(false); // etcd hangs up on a client that pings while it is idle.
     try {
       builder.endpoints(
           endpoints.stream().map(it -> it.contains("://") ? it : "//" + it).toArray(String[]::new));

@@ -13,6 +13,7 @@ import io.operatortoolkit.core.Query;
 import io.operatortoolkit.core.TerminalException;
 import java.time.Clock;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,7 +30,9 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
     // First, so that a new deletion policy is on record whatever fails below.
     Optional<EtcdConfig> copy = context.get(LastSynced.of(config));
     Map<String, String> recorded =
-        copy.isPresent() ? LastSynced.adopt(context, config, copy.get()) : Map.of();
+        copy.isPresent()
+            ? LastSynced.adopt(context, config, copy.get())
+            : LastSynced.recover(context, config);
     if (!config.mistakes().isEmpty()) {
       throw new TerminalException(config.mistakes());
     }
@@ -66,6 +69,9 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
       context.editStatus(
           it -> it.getStatus().lastSyncedTime = clock.instant().truncatedTo(SECONDS));
     }
+    if (!config.heldKeys().equals(wanted.keySet())) {
+      context.editStatus(it -> it.getStatus().heldKeys = List.copyOf(wanted.keySet()));
+    }
     if (!conflicts.isEmpty()) {
       var message = new StringJoiner("; ", "spec.items: ", "");
       conflicts.forEach((key, by) -> message.add("the key \"" + key + "\" is held by " + by));
@@ -83,10 +89,8 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
     } else if (copy.isPresent()) {
       release(context, LastSynced.recorded(config, copy.get()).keySet());
       context.delete(copy.get());
-    } else if (config.getStatus().lastSyncedTime != null && !config.items().isEmpty()) {
-      // The copy went first, as when a namespace is deleted. What still has our value is ours.
-      Map<String, String> stored = etcd.read(context, config.values().keySet());
-      release(context, Maps.difference(config.values(), stored).entriesInCommon().keySet());
+    } else {
+      release(context, config.heldKeys());
     }
     return Result.done();
   }

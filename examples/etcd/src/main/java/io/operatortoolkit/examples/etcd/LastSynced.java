@@ -36,11 +36,18 @@ final class LastSynced {
     return isCopy(copy) && "Delete".equals(copy.getMetadata().getAnnotations().get(POLICY));
   }
 
-  /** The copy's values. What an earlier object of that name retained is not this one's. */
-  static Map<String, String> recorded(EtcdConfig original, EtcdConfig copy) {
+  /** False if an earlier object of that name left these keys behind, under either operator. */
+  static boolean isRecordOf(EtcdConfig original, EtcdConfig copy) {
     String uid = copy.getMetadata().getAnnotations().get(UID);
-    boolean ours = uid == null || uid.equals(original.getMetadata().getUid());
-    return ours || goesWithOriginal(copy) ? copy.values() : new LinkedHashMap<>();
+    if (uid == null) {
+      String made = copy.getMetadata().getCreationTimestamp();
+      return made.compareTo(original.getMetadata().getCreationTimestamp()) >= 0;
+    }
+    return uid.equals(original.getMetadata().getUid()) || goesWithOriginal(copy);
+  }
+
+  static Map<String, String> recorded(EtcdConfig original, EtcdConfig copy) {
+    return isRecordOf(original, copy) ? copy.values() : new LinkedHashMap<>();
   }
 
   /** Makes the copy this original's, with its current policy, and returns what it records. */
@@ -48,16 +55,25 @@ final class LastSynced {
     return cluster.edit(copy, it -> rewrite(it, original, values -> {})).object().values();
   }
 
+  /** Makes a deleted copy again, and returns what it records. */
+  static Map<String, String> recover(CarefulClient cluster, EtcdConfig original) {
+    return original.heldKeys().isEmpty() ? Map.of() : update(cluster, original, values -> {});
+  }
+
   /** Changes what is recorded. It is a change, not a new list, so a stale cache loses no key. */
-  static void update(
+  static Map<String, String> update(
       CarefulClient cluster, EtcdConfig original, Consumer<Map<String, String>> how) {
     var blank = new EtcdConfig();
     blank.getMetadata().setNamespace(original.getMetadata().getNamespace());
     blank.getMetadata().setName(original.getMetadata().getName() + SUFFIX);
-    rewrite(blank, original, how);
+    blank.getMetadata().getAnnotations().put(UID, original.getMetadata().getUid());
+    Map<String, String> listed = original.values();
+    Consumer<Map<String, String>> held =
+        values -> original.heldKeys().forEach(key -> values.put(key, listed.getOrDefault(key, "")));
+    rewrite(blank, original, held.andThen(how));
     // With no owner: it must outlive its original, and a hand-over writes it for another.
     EtcdConfig copy = cluster.apply(blank, CREATE_ONLY, SHARED).object();
-    cluster.edit(copy, it -> rewrite(it, original, how));
+    return cluster.edit(copy, it -> rewrite(it, original, how)).object().values();
   }
 
   private static void rewrite(

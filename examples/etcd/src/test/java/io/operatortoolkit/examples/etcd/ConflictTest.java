@@ -66,6 +66,45 @@ class ConflictTest extends OperatorBench {
   }
 
   @Test
+  void aHolderWhoseCopyIsDeletedKeepsItsKeysAndLosesTrackOfNone() {
+    start();
+    sync("b", "k=holder", "removed=1");
+    apply("a", "k=loser");
+    awaitReady("a", "KeyConflict", "/b");
+    stop();
+    delete("b-last-synced");
+    apply("b", "k=holder");
+    // The loser gets several turns before the copy is back.
+    var refused = proxy.on("patch", "etcdconfigs").named("b-last-synced").answer(500);
+
+    start();
+    refused.awaitHits(4);
+    refused.lift();
+    awaitReady("b", "Reconciled");
+    assertThat(etcd.contents()).isEqualTo(Map.of("k", "holder")).isEqualTo(recorded("b"));
+  }
+
+  @Test
+  void aRetainingHolderKeepsItsKeyThroughARestoreFromABackup() {
+    start();
+    sync("b", "k=holder");
+    setPolicy("b", "Retain");
+    delete("b");
+    stop();
+    apply("a", "k=loser");
+    apply("b", "k=holder");
+    setPolicy("b", "Retain");
+    long revision = etcd.revision();
+    var refused = proxy.on("patch", "etcdconfigs").named("b-last-synced").answer(500);
+
+    start();
+    awaitReady("a", "KeyConflict", "/b");
+    refused.lift();
+    awaitReady("b", "Reconciled");
+    assertThat(etcd.revision()).isEqualTo(revision);
+  }
+
+  @Test
   void twoObjectsCanSwapTheirKeys() {
     start();
     sync("a", "x=a");

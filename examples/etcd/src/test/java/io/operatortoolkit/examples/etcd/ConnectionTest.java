@@ -49,6 +49,9 @@ class ConnectionTest extends OperatorBench {
     setSecret(Map.of("etcdEndpoints", "no such thing"));
     awaitReady("a", "BadSecret", "needs etcdEndpoints");
 
+    setSecret(Map.of("etcdEndpoints", "https://" + etcd.endpoint()));
+    assertThat(awaitReady("a", "ReconcileFailed", "etcd: ").getMessage()).doesNotContain("null");
+
     // Nothing listens at the first.
     setSecret(
         Map.of("etcdEndpoints", " " + etcd.tlsEndpoint() + " , http://" + etcd.endpoint() + "\n"));

@@ -96,14 +96,31 @@ class DeletionTest extends OperatorBench {
   @Test
   void keysAreDeletedEvenIfTheCopyGoesFirst() {
     start();
-    sync("a", "x=1", "reused=1");
+    sync("a", "x=1", "changed=1", "removed=1");
     stop();
-    etcd.put("reused", "mine");
+    etcd.put("never-put", "mine");
+    apply("a", "x=1", "changed=2", "never-put=mine");
     admin.resources(EtcdConfig.class).delete();
 
     start();
     awaitGone("a");
-    assertThat(etcd.contents()).isEqualTo(Map.of("reused", "mine"));
+    assertThat(etcd.contents()).isEqualTo(Map.of("never-put", "mine"));
+  }
+
+  @Test
+  void aLoserThatGoesWithARetainingHolderLeavesItsKey() {
+    start();
+    sync("holder", "k=same");
+    apply("loser", "k=same", "own=1");
+    awaitReady("loser", "KeyConflict");
+    stop();
+    setPolicy("holder", "Retain");
+    admin.resources(EtcdConfig.class).delete();
+
+    start();
+    awaitGone("holder");
+    awaitGone("loser");
+    assertThat(etcd.contents()).isEqualTo(Map.of("k", "same"));
   }
 
   @Test

@@ -151,6 +151,7 @@ class SyncTest extends OperatorBench {
     String longName = "n".repeat(242);
     apply(longName, "y=1");
     awaitReady(longName, "Invalid", "metadata.name");
+    delete(longName);
     sync("b", "b=1");
 
     awaitRounds();

@@ -76,6 +76,19 @@ class TakeOverTest extends OperatorBench {
   }
 
   @Test
+  void whatADeletedObjectLeftIsNotDeletedByANewOneOfItsName() {
+    String made = syncAsGoDoes("a", "left=1", "k=1").getMetadata().getCreationTimestamp();
+    delete("a");
+    eventually(() -> assertThat(Instant.now()).isAfter(Instant.parse(made).plusSeconds(1)));
+    start();
+
+    sync("a", "k=2");
+    assertThat(etcd.contents()).isEqualTo(Map.of("left", "1", "k", "2"));
+    delete("a");
+    assertThat(etcd.contents()).isEqualTo(Map.of("left", "1"));
+  }
+
+  @Test
   void itsCopyOfADeletedObjectIsNotCollectedAndHoldsNoKey() {
     start();
     sync("ours", "ours=1");
