@@ -25,10 +25,6 @@ final class Watcher implements Runnable {
   /** The server can refuse a watch with an ERROR event after HTTP 200, so that proves nothing. */
   private static final Duration PROBATION = Duration.ofMillis(200);
 
-  /** The server sends a bookmark each minute, for the kinds that get them at all. */
-  private static final Duration BOOKMARK_GAP = Duration.ofSeconds(75);
-
-  private static final Duration LONG_LIFETIME = Duration.ofMinutes(10);
   private static final int QUIET_FAILURES = 2;
 
   private final ApiServer server;
@@ -43,7 +39,6 @@ final class Watcher implements Runnable {
   private volatile boolean clusterScoped;
   private volatile boolean established;
   private @Nullable String version;
-  private boolean getsBookmarks;
   private boolean expired;
   private int failures;
 
@@ -141,11 +136,8 @@ final class Watcher implements Runnable {
       establish();
       return;
     }
-    // Where no bookmark is known to break the silence, the server's ending of the watch does.
-    Duration lifetime =
-        getsBookmarks && silence.compareTo(BOOKMARK_GAP) >= 0
-            ? LONG_LIFETIME
-            : silence.multipliedBy(2).dividedBy(3);
+    // Bookmarks are not promised, so only the server's ending of a quiet watch shows that it lives.
+    Duration lifetime = silence.multipliedBy(2).dividedBy(3);
     try (WatchStream stream =
         server.watch(resource, store.selection(), version, Backoff.jitter(lifetime), silence)) {
       if (!stream.await(PROBATION) || take(stream.next())) {
@@ -174,7 +166,6 @@ final class Watcher implements Runnable {
         }
       }
       log.warn("{} was silent for {}, so it is replaced", this, Text.of(silence));
-      getsBookmarks = false;
     } catch (ApiException e) {
       if (e.getCode() != 0 || Thread.currentThread().isInterrupted()) {
         throw e;
@@ -193,10 +184,7 @@ final class Watcher implements Runnable {
     switch (event.type()) {
       case "ADDED", "MODIFIED" -> store.changed(event.object());
       case "DELETED" -> store.removed(event.object());
-      case "BOOKMARK" -> {
-        getsBookmarks = true;
-        store.reached(event.object().resourceVersion());
-      }
+      case "BOOKMARK" -> store.reached(event.object().resourceVersion());
       default -> throw new IllegalStateException("unknown event type \"" + event.type() + "\"");
     }
     version = event.object().resourceVersion();
