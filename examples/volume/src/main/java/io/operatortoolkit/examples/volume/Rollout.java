@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Follows a Deployment: makes the volume of its current revision, and removes old ReplicaSets. */
-record Rollout(boolean keepReplicaSets) implements Reconciler<Deployment> {
+record Rollout(boolean keepReplicaSets, Grace grace) implements Reconciler<Deployment> {
   @Override
   public Result reconcile(Deployment deployment, ReconcileContext<Deployment> context) {
     Volume wanted = Volume.of(deployment);
@@ -36,7 +36,7 @@ record Rollout(boolean keepReplicaSets) implements Reconciler<Deployment> {
     return Result.done();
   }
 
-  private static void provide(Volume wanted, ReconcileContext<Deployment> context) {
+  private void provide(Volume wanted, ReconcileContext<Deployment> context) {
     var byName = Query.of(PersistentVolumeClaim.class).named(wanted.name());
     var existing = context.get(byName).or(() -> context.getLive(byName));
     if (existing.filter(Volume::isForeign).isPresent()) {
@@ -48,6 +48,7 @@ record Rollout(boolean keepReplicaSets) implements Reconciler<Deployment> {
       return; // Its removal wakes the Deployment, which then gets a new one.
     }
     var populator = context.apply(wanted.populator(), SHARED, CREATE_ONLY).object();
+    grace.end(populator);
     if (existing.isEmpty() && Volume.isOurs(populator)) {
       // It may be left from an earlier claim, and would fill this one with that one's blobs.
       populator = context.edit(populator, wanted::aim).object();
@@ -62,8 +63,9 @@ record Rollout(boolean keepReplicaSets) implements Reconciler<Deployment> {
   }
 
   /** Marks a volume that the Go operator made. Ours have the mark already, so nothing is sent. */
-  private static void takeOver(String volume, ClusterAccess cluster) {
+  private void takeOver(String volume, ClusterAccess cluster) {
     for (HasMetadata part : partsOf(volume, cluster)) {
+      grace.end(part);
       cluster.edit(
           part, it -> it.getMetadata().getLabels().putIfAbsent(MANAGED_BY, VolumeOperator.NAME));
     }

@@ -9,6 +9,7 @@ import io.operatortoolkit.controller.Controller;
 import io.operatortoolkit.controller.Operator;
 import io.operatortoolkit.launcher.Flag;
 import io.operatortoolkit.launcher.Launcher;
+import java.time.InstantSource;
 
 /** Gives each annotated Deployment an Azure-backed volume, and deletes those that nothing needs. */
 public final class VolumeOperator {
@@ -19,15 +20,16 @@ public final class VolumeOperator {
     Launcher.named(NAME)
         .lease("0691e00e.pdok.nl")
         .flag(keep)
-        .run(args, operator -> setUp(operator, keep.get()));
+        .run(args, operator -> setUp(operator, keep.get(), InstantSource.system()));
   }
 
-  static Operator setUp(Operator operator, boolean keepReplicaSets) {
+  static Operator setUp(Operator operator, boolean keepReplicaSets, InstantSource clock) {
+    var grace = new Grace(clock);
     var deployments = controllerOf(Deployment.class).ignoring(Volume::isNotAskedFor);
     return operator
-        .add(deployments.reconcile(new Rollout(keepReplicaSets)))
-        .add(Collector.of(controllerOf(AzureVolumePopulator.class)))
-        .add(Collector.of(controllerOf(PersistentVolumeClaim.class)));
+        .add(deployments.reconcile(new Rollout(keepReplicaSets, grace)))
+        .add(Collector.of(controllerOf(AzureVolumePopulator.class), grace))
+        .add(Collector.of(controllerOf(PersistentVolumeClaim.class), grace));
   }
 
   /** The controllers share one watch of each kind. */

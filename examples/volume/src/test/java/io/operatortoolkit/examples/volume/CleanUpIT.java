@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentStrategy;
+import io.operatortoolkit.core.CarefulClient;
 import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.Fault;
 import java.util.List;
@@ -134,6 +135,7 @@ class CleanUpIT extends Rig {
 
     stop();
     deleteDeployment("other");
+    outlastGrace();
     start();
     awaitNoVolume("a");
   }
@@ -193,10 +195,47 @@ class CleanUpIT extends Rig {
   }
 
   @Test
+  void aRestoredVolumeWaitsForItsDeploymentButNotForEver() {
+    start();
+    for (String name : List.of("a", "abandoned")) {
+      Volume volume = Volume.of(deployment("web", name));
+      for (HasMetadata part : List.of(volume.claim(), volume.populator())) {
+        part.getMetadata().getLabels().put(CarefulClient.MANAGED_BY, VolumeOperator.NAME);
+        admin.resource(part).create();
+      }
+    }
+    settle();
+    assertThat(deletes()).isEmpty();
+    String uid = awaitVolume("a");
+
+    rollOut(deployment("web", "a"));
+    outlastGrace();
+
+    awaitNoVolume("abandoned");
+    assertThat(awaitVolume("a")).isEqualTo(uid);
+  }
+
+  @Test
+  void aDeploymentThatGainsTheAnnotationsLosesItsReplicaSetFromBefore() {
+    start();
+    rollOut(mounting("web", "older"));
+    String old = replicaSets().get(0).getMetadata().getName();
+
+    rollOut(deployment("web", "a"));
+
+    awaitVolume("a");
+    awaitReplicaSets(1);
+    stop();
+    assertThat(deletes()).containsExactly("replicasets/" + old);
+    assertThat(warnings("web")).isEmpty();
+  }
+
+  @Test
   void aShardKeepsWhatAnotherShardUsesAndCollectsVolumesWithoutItsLabel() {
     String uid = startWithWebOnA();
     stop();
 
+    outlastGrace();
     start(settings().shard("shard=ours"), false);
     apply(scaled(deployment("theirs", "b"), 0));
     settle();

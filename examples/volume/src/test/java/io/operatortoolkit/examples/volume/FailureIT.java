@@ -175,6 +175,7 @@ class FailureIT extends Rig {
     assertThat(populator("a")).isNotNull();
 
     deleteDeployment("web");
+    outlastGrace();
     start();
 
     awaitNoVolume("a");

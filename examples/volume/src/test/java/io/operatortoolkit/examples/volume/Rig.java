@@ -23,6 +23,7 @@ import io.operatortoolkit.testkit.FaultProxy;
 import io.operatortoolkit.testkit.TestNamespace;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
@@ -45,6 +46,7 @@ abstract class Rig {
   FaultProxy proxy;
   private KubernetesClient client;
   private Operator operator;
+  private volatile Duration ahead = Duration.ZERO;
 
   @BeforeAll
   static void install(ControlPlane plane) {
@@ -81,8 +83,16 @@ abstract class Rig {
   }
 
   void start(Operator.Builder settings, boolean keepReplicaSets) {
-    operator = VolumeOperator.setUp(settings.build(client), keepReplicaSets).start();
+    operator =
+        VolumeOperator.setUp(
+                settings.build(client), keepReplicaSets, () -> Instant.now().plus(ahead))
+            .start();
     eventually(() -> assertThat(operator.isReady()).isTrue());
+  }
+
+  /** From now on, no volume is too young to go. */
+  void outlastGrace() {
+    ahead = Grace.PERIOD;
   }
 
   /** Returns when the reconciles that were running have ended. */

@@ -11,8 +11,9 @@ final class VolumeRbac extends RbacExtension {
         Path.of("config/rbac/roles.yaml"),
         RoleLayout.named("volume-operator", "volume-operator-system")
             .boundTo("volume-operator-controller-manager")
-            // Whether an event repeats depends on timing.
+            // Whether an event repeats, or a write meets a conflict, depends on timing.
             .allow("patch", "events")
+            .allow("get", "persistentvolumeclaims", "azurevolumepopulators.volume.pdok.nl")
             // The launcher checks who asks for /metrics.
             .allowClusterWide(
                 "create",
