@@ -17,10 +17,6 @@ rules:
 - apiGroups: [demokeys.cansupport.me]
   resources: [demokeys]
   verbs: [get, list, watch]
-# update demokeys.demokeys.cansupport.me/finalizers: a child sets blockOwnerDeletion
-- apiGroups: [demokeys.cansupport.me]
-  resources: [demokeys/finalizers]
-  verbs: [update]
 - apiGroups: [demokeys.cansupport.me]
   resources: [demokeys/status]
   verbs: [patch]

@@ -70,7 +70,8 @@ public final class ApiKeyOperator {
           .withName(name)
           .addToLabels("cansupport.me/owned-by", key.getMetadata().getName())
           .endMetadata();
-      context.apply(secret.build(), ApplyOption.CREATE_ONLY);
+      // With an owner reference, a DemoApiKey that is recreated or restored would get a new key.
+      context.apply(secret.build(), ApplyOption.CREATE_ONLY, ApplyOption.SHARED);
       context.editStatus(it -> it.setStatus(READY));
     }
     return Result.done();

@@ -13,6 +13,6 @@ final class ApiKeyRbac extends RbacExtension {
             .boundTo("api-key-operator")
             // Whether an event repeats, or a write meets a conflict, depends on timing.
             .allow("patch", "events")
-            .allow("get", "demokeys.demokeys.cansupport.me"));
+            .allow("get", "secrets", "demokeys.demokeys.cansupport.me"));
   }
 }

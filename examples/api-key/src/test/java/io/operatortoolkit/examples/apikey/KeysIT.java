@@ -110,7 +110,7 @@ class KeysIT {
   }
 
   @Test
-  void theSecretComesBackWhenItIsDeletedAndGoesWithItsKey() {
+  void theSecretComesBackWhenItIsDeleted() {
     ask("key", "secret");
     awaitReady("key");
     String first = value("secret");
@@ -118,9 +118,34 @@ class KeysIT {
     admin.secrets().withName("secret").delete();
     until("the Secret is back", () -> secret("secret") != null);
     assertThat(value("secret")).isNotEqualTo(first);
+  }
+
+  @Test
+  void aRecreatedDemoApiKeyKeepsItsKey() {
+    ask("key", "secret");
+    awaitReady("key");
+    Secret first = secret("secret");
+    assertThat(first.getMetadata().getOwnerReferences()).isEmpty();
 
     admin.resources(DemoApiKey.class).withName("key").delete();
-    until("the Secret is gone", () -> secret("secret") == null);
+    ask("key", "secret");
+    awaitReady("key");
+
+    assertThat(secret("secret")).isEqualTo(first);
+  }
+
+  @Test
+  void aSecretThatAppearsAtTheLastMomentIsNotReplaced() {
+    Fault creation = proxy.on("patch", "secrets").hold();
+    ask("key", "theirs");
+    creation.awaitHit();
+    var builder = new SecretBuilder().withNewMetadata().withName("theirs").endMetadata();
+    Secret theirs = admin.resource(builder.addToStringData("seqApiKey", "old").build()).create();
+
+    creation.lift();
+    awaitReady("key");
+
+    assertThat(secret("theirs")).isEqualTo(theirs);
   }
 
   @Test
