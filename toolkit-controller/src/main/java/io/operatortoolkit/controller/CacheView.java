@@ -44,6 +44,12 @@ final class CacheView {
   private final List<Store> primaries;
   private final Set<Store> all = new LinkedHashSet<>();
   private final Set<Store> inNamedNamespace = new HashSet<>();
+
+  /**
+   * A controller that owns CRDs must run before its own kinds can sync. A read of one still waits.
+   */
+  private final Set<Store> notAwaited = new HashSet<>();
+
   private final Map<Index<?>, Indexer> indexers = new HashMap<>();
 
   CacheView(Controller<?> controller, Services services) {
@@ -52,8 +58,15 @@ final class CacheView {
     LabelMatcher applied =
         LabelMatcher.parse(CarefulClient.MANAGED_BY + "=" + services.server().fieldManager());
     primaries = declare(controller.primary.internalSelection().and(services.shard()));
-    controller.owned.forEach(
-        query -> declare(query.internalSelection().and(applied).and(services.shard())));
+    boolean installsCrds =
+        controller.owned.stream()
+            .anyMatch(query -> query.kind().equals("CustomResourceDefinition"));
+    for (Query<?> query : controller.owned) {
+      List<Store> stores = declare(query.internalSelection().and(applied).and(services.shard()));
+      if (installsCrds) {
+        notAwaited.addAll(stores);
+      }
+    }
     controller.read.forEach(query -> declare(query.internalSelection()));
     controller.indexes.forEach(this::addIndex);
   }
@@ -109,6 +122,7 @@ final class CacheView {
         .allMatch(
             store ->
                 store.isSynced()
+                    || (notAwaited.contains(store) && !store.equals(primary))
                     || !(store.selection().covers(namespace)
                         || inNamedNamespace.contains(store)
                         || services.caches().isClusterScoped(store)));

@@ -9,6 +9,7 @@ import io.operatortoolkit.controller.Controller;
 import io.operatortoolkit.controller.Operator;
 import io.operatortoolkit.controller.ReconcileContext;
 import io.operatortoolkit.controller.Result;
+import io.operatortoolkit.core.Query;
 import io.operatortoolkit.dag.GraphOutcome;
 import io.operatortoolkit.dag.OperandGraph;
 import io.operatortoolkit.dag.Verdict;
@@ -129,6 +130,28 @@ class ControllerTest extends ClusterFixture {
 
       failing.lift();
       eventually().until(() -> announced.contains("nginx:2"));
+    }
+  }
+
+  @Test
+  void aControllerInstallsAnInstanceThatComesBeforeItsCrd() {
+    Manifests tree = Samples.manifests(widget("first"), crd());
+    Controller<ConfigMap> controller =
+        Controller.of(ConfigMap.class)
+            .selecting("site")
+            .owns(APP.kinds(tree))
+            .reconcile(
+                (site, context) -> {
+                  APP.beyondNamespace().apply(context, tree);
+                  return Result.done();
+                });
+    save("", "");
+
+    try (Operator operator = start(controller)) {
+      eventually().until(operator::isReady);
+      eventually()
+          .until(
+              () -> client.getLive(Query.of(group() + "/v1", "Widget").named("first")).isPresent());
     }
   }
 
