@@ -19,6 +19,7 @@
     <module>etcd</module>
     <module>volume</module>
     <module>api-key</module>
+    <module>website</module>
     <module>demo</module>
   </modules>
 

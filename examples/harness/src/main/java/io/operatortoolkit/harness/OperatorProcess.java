@@ -24,6 +24,7 @@ public final class OperatorProcess implements AutoCloseable {
   public static final String PROBES_ON_LOOPBACK = "--health-probe-bind-address=127.0.0.1:0";
 
   private static final Pattern PROBES = Pattern.compile("Serving probes on (127\\.0\\.0\\.1:\\d+)");
+  private static final Pattern WEBHOOKS = Pattern.compile("Serving webhooks on port (\\d+)");
 
   /**
    * The shell becomes the program, so that signals reach it. It leaves behind a guard that kills it
@@ -127,10 +128,9 @@ public final class OperatorProcess implements AutoCloseable {
 
   /** Gets a path from the probe server, once that listens. The code is 0 if there is no answer. */
   public Reply probe(String path) {
-    Matcher address = PROBES.matcher("");
-    await("it serves probes", () -> address.reset(log()).find());
+    String address = awaitLogged("it serves probes", PROBES);
     try {
-      var url = URI.create("http://" + address.group(1) + path).toURL();
+      var url = URI.create("http://" + address + path).toURL();
       var connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
       connection.setReadTimeout((int) Wait.PATIENCE.toMillis());
       connection.setRequestProperty("Connection", "close");
@@ -142,6 +142,17 @@ public final class OperatorProcess implements AutoCloseable {
     } catch (IOException e) {
       return new Reply(0, e.toString());
     }
+  }
+
+  /** The loopback port of its webhook server, once that listens. */
+  public int webhookPort() {
+    return Integer.parseInt(awaitLogged("it serves webhooks", WEBHOOKS));
+  }
+
+  private String awaitLogged(String what, Pattern withGroup) {
+    Matcher line = withGroup.matcher("");
+    await(what, () -> line.reset(log()).find());
+    return line.group(1);
   }
 
   /** Sends SIGTERM, and does not wait. */

@@ -1,0 +1,74 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: website-operator
+  labels:
+    app.kubernetes.io/name: website-operator
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: website-operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: website-operator
+    spec:
+      serviceAccountName: website-operator
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+      - name: manager
+        image: website-operator:0.1.0
+        args:
+        - --leader-elect=true
+        - --metrics-bind-address=:8443
+        - --zap-log-level=info
+        env:
+        - name: JAVA_TOOL_OPTIONS
+          value: >-
+            -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+            -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
+        ports:
+        - name: webhook
+          containerPort: 9443
+        - name: metrics
+          containerPort: 8443
+        - name: healthz
+          containerPort: 8081
+        startupProbe:
+          httpGet:
+            path: /healthz
+            port: 8081
+          periodSeconds: 2
+          failureThreshold: 60
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: 8081
+          periodSeconds: 20
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: 8081
+          periodSeconds: 10
+        # The API server keeps calling a stopping pod until the Service has dropped it.
+        lifecycle:
+          preStop:
+            sleep:
+              seconds: 5
+        resources:
+          requests:
+            cpu: 100m
+            memory: 128Mi
+          limits:
+            memory: 256Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities:
+            drop: [ALL]

@@ -1,0 +1,4 @@
+@NullMarked
+package io.operatortoolkit.examples.website;
+
+import org.jspecify.annotations.NullMarked;

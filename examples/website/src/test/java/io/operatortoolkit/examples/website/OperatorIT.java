@@ -1,0 +1,186 @@
+package io.operatortoolkit.examples.website;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.harness.Installation;
+import io.operatortoolkit.harness.OperatorProcess;
+import io.operatortoolkit.harness.PodSecurity;
+import io.operatortoolkit.rbac.RbacExtension;
+import io.operatortoolkit.rbac.RbacRecorder;
+import io.operatortoolkit.rbac.RecordingProxy;
+import io.operatortoolkit.testkit.ControlPlane;
+import io.operatortoolkit.testkit.ControlPlaneExtension;
+import io.operatortoolkit.testkit.TestNamespace;
+import io.operatortoolkit.testkit.WebhookRoute;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** The jar with its webhooks, installed from {@code config/} and under the account there. */
+@ExtendWith({ControlPlaneExtension.class, WebsiteRbac.class})
+class OperatorIT {
+  private static final String HOME = "website-operator-system";
+
+  private static Installation installation;
+  private static RecordingProxy proxy;
+  private static OperatorProcess operator;
+  private static WebhookRoute route;
+  private static ControlPlane plane;
+  private static KubernetesClient admin;
+
+  @BeforeAll
+  static void start(ControlPlane shared, TestNamespace namespace, RbacRecorder recorder) {
+    plane = shared;
+    // One namespace outlasts the operator: a terminating one answers 403, like missing RBAC.
+    admin = namespace.client();
+    installation = Installation.of(plane, Path.of(""));
+    if (RbacExtension.isUpdating()) {
+      installation.account().grantClusterWide("*", "*.*");
+    }
+    proxy = recorder.proxy(installation.account().config(), plane.client());
+    operator = installation.start("--kubeconfig=" + proxy.kubeconfig()).awaitReady();
+    route = WebhookRoute.open(plane, HOME, "website-operator-webhook", operator.webhookPort());
+  }
+
+  @AfterAll
+  static void stop() {
+    route.close();
+    installation.close();
+    proxy.close();
+    assertThat(installation.forbiddenRequests()).isEmpty();
+  }
+
+  @Test
+  void thePodIsRestrictedAndHasProbesAMemoryLimitAndAPauseBeforeItStops() {
+    assertThat(PodSecurity.objectionsTo(plane, installation.deployment())).isEmpty();
+    Container manager =
+        installation.deployment().getSpec().getTemplate().getSpec().getContainers().get(0);
+    assertThat(manager.getResources().getLimits().get("memory"))
+        .isLessThanOrEqualTo(new Quantity("256Mi"));
+    assertThat(manager.getLivenessProbe().getHttpGet().getPath()).isEqualTo("/healthz");
+    assertThat(manager.getReadinessProbe().getHttpGet().getPath()).isEqualTo("/readyz");
+    assertThat(manager.getLifecycle().getPreStop().getSleep().getSeconds()).isPositive();
+  }
+
+  @Test
+  void theSampleIsStoredWithItsDefaultsAndBecomesReady() {
+    installation.applySamples();
+    plane.kubectl(
+        "wait", "--for=condition=Ready", "--timeout=2m", "-n", "website-sample", "website/hello");
+
+    Website stored =
+        admin.resources(Website.class).inNamespace("website-sample").withName("hello").require();
+    assertThat(stored.getSpec())
+        .isEqualTo(new Website.Spec("<h1>Hello</h1>", 1, WebsiteRules.DEFAULT_IMAGE));
+    assertThat(stored.getStatus().observedGeneration()).isEqualTo(1);
+  }
+
+  @Test
+  void aMistakeIsDeniedWithItsFieldAndReason() {
+    assertThatThrownBy(() -> create("shop", "nginx:latest"))
+        .hasMessageContainingAll("spec.image", "nginx:latest", "name a version");
+    for (String untagged : List.of("nginx", "registry.example:5000/nginx", "nginx:", "")) {
+      assertThatThrownBy(() -> create("shop", untagged))
+          .hasMessageContainingAll("spec.image", "needs a tag or a digest");
+    }
+    assertThatThrownBy(() -> create("shop.example", null))
+        .hasMessageContainingAll("metadata.name", "no dot");
+
+    create("shop", "registry.example:5000/nginx:1.28");
+    assertThatThrownBy(() -> edit("shop", new Website.Spec("<p>", 1, "nginx:latest")))
+        .hasMessageContaining("name a version");
+    edit("shop", new Website.Spec("<p>", 1, "nginx@sha256:" + "0".repeat(64)));
+  }
+
+  @Test
+  void aNewPageRollsThePodsThatTheServiceSelects() {
+    create("rolled", null);
+    awaitReady("rolled", 1);
+    Map<String, String> selector =
+        admin.services().withName("rolled").require().getSpec().getSelector();
+    Pod before = admin.pods().withLabels(selector).list().getItems().get(0);
+
+    edit("rolled", new Website.Spec("<p>Grüße", 2, null));
+    awaitReady("rolled", 2);
+
+    assertThat(admin.configMaps().withName("rolled").require().getData())
+        .isEqualTo(Map.of("index.html", "<p>Grüße"));
+    assertThat(selector).containsValue("rolled");
+    assertThat(admin.pods().withLabels(selector).list().getItems())
+        .filteredOn(pod -> !pod.isMarkedForDeletion())
+        .hasSize(2)
+        .noneMatch(pod -> htmlHash(pod).equals(htmlHash(before)));
+  }
+
+  @Test
+  void childrenComeBackWhenDeletedAndGoWithTheirWebsite() {
+    Website site = create("mended", null);
+    awaitReady("mended", 1);
+
+    children("mended").forEach(child -> admin.resource(child).delete());
+    operator.await("it makes them again", () -> children("mended").size() == 3);
+
+    admin.resource(site).delete();
+    operator.await("they are collected", () -> children("mended").isEmpty());
+  }
+
+  @Test
+  void aDamagedCertificateSecretIsRepaired() {
+    var secret = admin.secrets().inNamespace(HOME).withName("website-operator-webhook-tls");
+    secret.accept(it -> it.getData().put("tls.crt", ""));
+
+    operator.await("it is repaired", () -> !secret.require().getData().get("tls.crt").isEmpty());
+    assertThat(create("admitted", null).getSpec().replicas()).isEqualTo(1);
+  }
+
+  private Website create(String name, String image) {
+    var site = new Website();
+    site.setMetadata(new ObjectMetaBuilder().withName(name).build());
+    site.setSpec(new Website.Spec("<p>", null, image));
+    return admin.resource(site).create();
+  }
+
+  private void edit(String name, Website.Spec spec) {
+    String patch = admin.getKubernetesSerialization().asJson(Map.of("spec", spec));
+    plane.kubectl(
+        "patch", "website", name, "-n", admin.getNamespace(), "--type=merge", "-p", patch);
+  }
+
+  private void awaitReady(String name, long generation) {
+    operator.await(
+        name + " is ready at generation " + generation,
+        () -> {
+          var status = admin.resources(Website.class).withName(name).require().getStatus();
+          return status != null
+              && status.observedGeneration() == generation
+              && status.conditions().stream()
+                  .anyMatch(it -> it.getType().equals("Ready") && it.getStatus().equals("True"));
+        });
+  }
+
+  private List<HasMetadata> children(String name) {
+    return Stream.<HasMetadata>of(
+            admin.configMaps().withName(name).get(),
+            admin.apps().deployments().withName(name).get(),
+            admin.services().withName(name).get())
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private static String htmlHash(Pod pod) {
+    return pod.getMetadata().getAnnotations().get(WebsiteManifests.HTML_HASH);
+  }
+}
