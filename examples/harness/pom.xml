@@ -31,6 +31,12 @@
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-jdk</artifactId>
     </dependency>
+    <!-- For OtlpReceiver. Its protobuf is newer than the one that the etcd example needs. -->
+    <dependency>
+      <groupId>io.opentelemetry.proto</groupId>
+      <artifactId>opentelemetry-proto</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.controller.Controller;
 import io.operatortoolkit.controller.Operator;
 import io.operatortoolkit.harness.PodSecurity;
 import io.operatortoolkit.harness.Wait;
@@ -127,17 +128,42 @@ class ControllerTest {
     assertThat(admin.configMaps().withName("wrong").get()).isNull();
   }
 
+  @Test
+  void theTutorialsFirstStepKeepsThePage() {
+    create("shop", new Website.Spec("<p>", null, null));
+    start(TutorialSteps.First.controller());
+    var page = admin.configMaps().withName("shop");
+    await().atMost(Wait.PATIENCE).until(() -> page.get() != null);
+
+    page.accept(it -> it.getData().put("index.html", "defaced"));
+    await().atMost(Wait.PATIENCE).until(() -> page.require().getData().containsValue("<p>"));
+  }
+
+  @Test
+  void theTutorialsSecondStepBecomesReady() {
+    create("shop", new Website.Spec("<p>", null, null));
+    start(TutorialSteps.Second.controller());
+    awaitReady("shop");
+
+    assertThat(admin.pods().list().getItems()).hasSize(1);
+    assertThat(admin.services().withName("shop").get()).isNotNull();
+  }
+
   @AfterEach
   void stop() {
     operator.close();
   }
 
   private void start() {
+    start(WebsiteOperator.controller());
+  }
+
+  private void start(Controller<Website> controller) {
     operator =
         Operator.named("website-operator")
             .watching(List.of(admin.getNamespace()))
             .build(proxy.client(account))
-            .add(WebsiteOperator.controller())
+            .add(controller)
             .start();
   }
 
