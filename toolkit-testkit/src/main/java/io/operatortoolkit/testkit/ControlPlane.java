@@ -228,6 +228,10 @@ public final class ControlPlane implements AutoCloseable {
     return endpoint;
   }
 
+  String adminToken() {
+    return servers.adminToken();
+  }
+
   Workspace workspace() {
     return workspace;
   }

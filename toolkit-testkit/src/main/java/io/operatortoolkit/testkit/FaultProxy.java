@@ -155,6 +155,10 @@ public final class FaultProxy implements AutoCloseable {
     }
   }
 
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
   Traffic traffic() {
     return traffic;
   }

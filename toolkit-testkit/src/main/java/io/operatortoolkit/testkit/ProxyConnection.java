@@ -147,6 +147,22 @@ final class ProxyConnection {
   private boolean forward(
       ProxiedRequest request, HttpHead head, byte[] body, @Nullable FaultRule rule)
       throws IOException, InterruptedException {
+    Gate.Passage passage = traffic.gate().enter(request.describe(), body);
+    if (passage == null) {
+      return false;
+    }
+    try (passage) {
+      return forward(request, head, body, rule, passage);
+    }
+  }
+
+  private boolean forward(
+      ProxiedRequest request,
+      HttpHead head,
+      byte[] body,
+      @Nullable FaultRule rule,
+      Gate.Passage passage)
+      throws IOException, InterruptedException {
     Link link = server();
     boolean chunked = !head.header("Transfer-Encoding").isEmpty();
     HttpHead sent = (chunked ? head.withLength(body.length) : head).without("Expect");
@@ -161,6 +177,9 @@ final class ProxyConnection {
     boolean bodiless = streams || head.method().equals("HEAD");
     byte[] content = bodiless ? new byte[0] : Wire.readBody(reply, link.in());
     serverUsedNanos = System.nanoTime();
+    if (!passage.answered(reply.code(), content)) {
+      return false;
+    }
 
     if (rule != null && rule.effect() instanceof Effect.LoseReply) {
       if (reply.code() < 300) {

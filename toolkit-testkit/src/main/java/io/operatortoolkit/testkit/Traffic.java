@@ -11,6 +11,15 @@ final class Traffic {
   private final List<FaultRule> rules = new ArrayList<>();
   private final Set<WatchRelay> watches = new LinkedHashSet<>();
   private final List<ProxiedRequest> seen = new ArrayList<>();
+  private volatile Gate gate = Gate.OPEN;
+
+  Gate gate() {
+    return gate;
+  }
+
+  void guardWith(Gate gate) {
+    this.gate = gate;
+  }
 
   synchronized void add(FaultRule rule) {
     rules.add(rule);

@@ -1,0 +1,223 @@
+package io.operatortoolkit.testkit;
+
+import static java.util.Comparator.comparing;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides which runs of a scenario are played, and reports on them. */
+final class Checks {
+  private static final Logger LOG = LoggerFactory.getLogger(Scenario.class);
+  private static final int ATTEMPTS = 3;
+
+  record Choice(@Nullable String only, int sample, int parallel, List<Pattern> mayMiss) {}
+
+  private record Outcome(String point, boolean isReached, @Nullable AssertionError failure) {}
+
+  private final Script script;
+
+  /** Two that agree, so that no crash is blamed for what differs anyway. */
+  private List<Rehearsal> rehearsals = List.of();
+
+  Checks(Script script) {
+    this.script = script;
+    script.types.discover();
+  }
+
+  List<String> tryPoints(String check, Function<Rehearsal, Set<Point>> pointsOf, Choice choice) {
+    if (choice.only() != null && !choice.only().startsWith(check)) {
+      LOG.warn("No {} point is tried, since only '{}' was asked for", check, choice.only());
+      return List.of();
+    }
+    rehearse(choice.parallel());
+    Set<Point> all = new LinkedHashSet<>(pointsOf.apply(rehearsals.get(0)));
+    Set<Point> certain = new LinkedHashSet<>(pointsOf.apply(rehearsals.get(1)));
+    List<Point> second = List.copyOf(certain);
+    certain.retainAll(all);
+    all.addAll(second);
+    if (choice.only() == null && rehearsals.get(0).writes().isEmpty()) {
+      throw new AssertionError("The operator made no write through its life, so none can be tried");
+    }
+
+    var failed = new AtomicBoolean();
+    List<Supplier<Outcome>> trials = new ArrayList<>();
+    for (Point point : choose(check, all, choice)) {
+      String name = point.name(script);
+      boolean isOwed =
+          choice.only() != null
+              || (certain.contains(point)
+                  && choice.mayMiss().stream().noneMatch(it -> it.matcher(name).matches()));
+      trials.add(() -> attempt(point, isOwed, failed));
+    }
+    List<Outcome> outcomes = runAll(trials, choice.parallel());
+    report(outcomes);
+    List<String> reached =
+        outcomes.stream().filter(Outcome::isReached).map(Outcome::point).toList();
+    LOG.info("Passed {} of the scenario's {} {} points", reached.size(), all.size(), check);
+    return reached;
+  }
+
+  private List<Point> choose(String check, Set<Point> all, Choice choice) {
+    List<Point> chosen = new ArrayList<>(all);
+    String only = choice.only();
+    if (only != null) {
+      chosen.removeIf(point -> !point.name(script).matches(Script.glob(only)));
+    } else if (chosen.size() > choice.sample()) {
+      // By name, so that a point which comes and goes does not change the choice of the others.
+      chosen.sort(comparing(point -> new Random(point.name(script).hashCode()).nextLong()));
+      chosen = chosen.subList(0, choice.sample());
+    }
+    if (chosen.isEmpty()) {
+      List<String> names = all.stream().map(point -> point.name(script)).toList();
+      throw new AssertionError(
+          only == null
+              ? "The scenario has no " + check + " point: the operator's watches had no events"
+              : "No point is named '" + only + "'. There are:\n" + String.join("\n", names));
+    }
+    return chosen;
+  }
+
+  private Outcome attempt(Point point, boolean isOwed, AtomicBoolean failed) {
+    String name = point.name(script);
+    try {
+      for (int i = 0; i < (isOwed ? ATTEMPTS : 1); i++) {
+        if (failed.get()) {
+          return new Outcome(name, false, null);
+        }
+        if (Trial.play(script, rehearsals.get(0), point)) {
+          return new Outcome(name, true, null);
+        }
+      }
+      if (isOwed) {
+        throw new AssertionError(
+            "It was never reached, in %d runs. If timing decides on that write, name it in mayMiss.\n"
+                .formatted(ATTEMPTS));
+      }
+      LOG.warn("Not reached, since timing decides on it: {}", name);
+      return new Outcome(name, false, null);
+    } catch (AssertionError e) {
+      failed.set(true);
+      return new Outcome(name, false, e);
+    } catch (RuntimeException e) {
+      failed.set(true);
+      throw e;
+    }
+  }
+
+  private static void report(List<Outcome> outcomes) {
+    var report = new StringBuilder();
+    AssertionError first = null;
+    for (Outcome outcome : outcomes) {
+      AssertionError failure = outcome.failure();
+      if (failure != null) {
+        first = Objects.requireNonNullElse(first, failure);
+        report.append(
+            "Failed: %1$s\n%2$sTo run only this point: -Dscenario.only='%1$s'\n\n"
+                .formatted(outcome.point(), failure.getMessage()));
+      }
+    }
+    if (first != null) {
+      var failure = new AssertionError(report.toString().strip());
+      failure.setStackTrace(first.getStackTrace());
+      throw failure;
+    }
+  }
+
+  private void rehearse(int parallel) {
+    if (!rehearsals.isEmpty()) {
+      return;
+    }
+    Supplier<Rehearsal> play = () -> Rehearsal.play(script, script.calm);
+    List<Rehearsal> two = undisturbed(() -> runAll(List.of(play, play), parallel));
+    if (two.get(0).differencesFrom(two.get(1), script).isEmpty()) {
+      rehearsals = two;
+      return;
+    }
+    // One of them may have taken a pause of the operator's for the end of a step.
+    Rehearsal slow = undisturbed(() -> Rehearsal.play(script, script.calm.multipliedBy(4)));
+    List<String> lines = List.of();
+    for (Rehearsal other : two) {
+      lines = other.differencesFrom(slow, script);
+      if (lines.isEmpty()) {
+        rehearsals = List.of(slow, other);
+        return;
+      }
+    }
+    throw new AssertionError(
+        script.secrets.hideIn(
+            "Undisturbed runs differ. Expect more of the step, or name what is random in ignoring:\n"
+                + String.join("\n", lines).indent(2)));
+  }
+
+  private static <T> T undisturbed(Supplier<T> runs) {
+    try {
+      return runs.get();
+    } catch (AssertionError e) {
+      var failure = new AssertionError("Failed with nothing disturbed\n" + e.getMessage());
+      failure.setStackTrace(e.getStackTrace());
+      throw failure;
+    }
+  }
+
+  void quiet() {
+    Duration calm = script.calm.multipliedBy(2);
+    try (var run = new Run(script, null, Set.of())) {
+      for (int step = 0; step < script.steps.size(); step++) {
+        run.take(step);
+        run.converge(calm);
+        if (step == 0) {
+          run.noteWatches();
+        } else {
+          expectNoWrite(run, "Another reconcile", run::nudge);
+          expectNoWrite(run, "A restart", run::restart);
+        }
+      }
+    }
+  }
+
+  private void expectNoWrite(Run run, String cause, Runnable action) {
+    int before = run.journal.attempts().size();
+    action.run();
+    run.awaitCalm(script.calm);
+    List<String> attempts = run.journal.attempts();
+    if (attempts.size() > before) {
+      String writes = String.join(", ", attempts.subList(before, attempts.size()));
+      throw run.failure(List.of(cause + " was not quiet: " + writes));
+    }
+  }
+
+  /** Returns or throws only when all have ended, so that no run outlives its check. */
+  private static <T> List<T> runAll(List<Supplier<T>> tasks, int parallel) {
+    ExecutorService pool = Executors.newFixedThreadPool(parallel);
+    try {
+      var futures = tasks.stream().map(task -> CompletableFuture.supplyAsync(task, pool)).toList();
+      CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)).get();
+      return futures.stream().map(CompletableFuture::join).toList();
+    } catch (InterruptedException e) {
+      throw Poll.interrupted(e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof AssertionError failure) {
+        throw failure;
+      }
+      throw new IllegalStateException("A run could not be played", e.getCause());
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+}

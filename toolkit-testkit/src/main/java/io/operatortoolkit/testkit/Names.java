@@ -1,0 +1,39 @@
+package io.operatortoolkit.testkit;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
+/** Takes out of a text what differs from one run to the next by chance. */
+final class Names {
+  private static final Pattern UID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern TIME =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)");
+  private static final Pattern TOKEN_VOLUME = Pattern.compile("kube-api-access-\\w{5}");
+
+  private final String namespace;
+  private final Map<String, String> generated = new ConcurrentHashMap<>();
+
+  Names(String namespace) {
+    this.namespace = namespace;
+  }
+
+  /** Learns the object's name, if the server made it up. */
+  void learn(Map<?, ?> object) {
+    Map<?, ?> metadata = ResourceTypes.metadata(object);
+    if (metadata.get("generateName") instanceof String prefix
+        && metadata.get("name") instanceof String name
+        && name.length() == Math.min(prefix.length(), 58) + 5) {
+      generated.put(name, prefix + "*");
+    }
+  }
+
+  String normalise(String text) {
+    for (Map.Entry<String, String> name : generated.entrySet()) {
+      text = text.replace(name.getKey(), name.getValue());
+    }
+    text = UID.matcher(text.replace(namespace, "<namespace>")).replaceAll("<uid>");
+    return TOKEN_VOLUME.matcher(TIME.matcher(text).replaceAll("<time>")).replaceAll("<token>");
+  }
+}

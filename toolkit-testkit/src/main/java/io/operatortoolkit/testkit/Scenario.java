@@ -1,0 +1,238 @@
+package io.operatortoolkit.testkit;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps that an operator must follow, and three checks that it does so whatever befalls it.
+ *
+ * <pre>{@code
+ * Scenario scenario =
+ *     Scenario.of(plane, life -> startMyOperator(life.client(), life.namespace()))
+ *         .step("create", in -> create(in.client()), in -> assertMade(in.client()))
+ *         .step("delete", in -> delete(in.client()), in -> assertGone(in.client()));
+ * scenario.checkCrashAnywhere();
+ * scenario.checkStaleAnywhere();
+ * scenario.checkQuiet();
+ * }</pre>
+ *
+ * <p>Each run has a new namespace. Undisturbed runs show which writes there are, and the state
+ * after each step: the namespace's objects of the types that the operator writes, what it wrote
+ * elsewhere, and any {@linkplain #external external state}. UIDs, versions, times and generated
+ * names are left out of the comparison. A check that fails throws an {@link AssertionError}.
+ */
+public final class Scenario {
+  /** Starts the operator, in this JVM or as a process. */
+  @FunctionalInterface
+  public interface Starter {
+    /**
+     * Starts an operator that remembers nothing, and reaches the world only through that life.
+     *
+     * @return what stops it, which is called after it has been cut off
+     */
+    AutoCloseable start(OperatorLife life) throws Exception;
+  }
+
+  /** Something to do or to assert, in the namespace of one run. */
+  @FunctionalInterface
+  public interface Action {
+    /** Does it. An assertion throws if it does not hold. */
+    void accept(TestNamespace namespace) throws Exception;
+  }
+
+  private final Script script;
+  private final List<Pattern> mayMiss = new ArrayList<>();
+  private @Nullable Checks checks;
+  private @Nullable String only = System.getProperty("scenario.only");
+  private int sample = Integer.MAX_VALUE;
+  private int parallel = 1;
+
+  private Scenario(Script script) {
+    this.script = script;
+  }
+
+  /** A scenario with no steps yet, but for the operator's {@code start}. */
+  public static Scenario of(ControlPlane plane, Starter starter) {
+    return new Scenario(new Script(plane, starter));
+  }
+
+  /** Prepares each run, before the operator first starts. */
+  public Scenario given(Action setUp) {
+    script.givens.add(setUp);
+    return changed();
+  }
+
+  /**
+   * Adds a step.
+   *
+   * @param action what the user does. It must not wait for the operator, which may be down.
+   * @param expected asserts the step's end, and is tried until it holds
+   */
+  public Scenario step(String name, Action action, Action expected) {
+    check(name.matches("[\\w -]+"), "A step's name takes letters, digits, - and space: " + name);
+    check(
+        script.steps.stream().noneMatch(step -> step.name().equals(name)),
+        "There is a step named " + name + " already");
+    script.steps.add(new Script.Step(name, action, expected, false));
+    return changed();
+  }
+
+  /**
+   * Keeps the next step from being taken before the last one has reached its end, as a create must
+   * wait for a finalizer to let the old object go.
+   */
+  public Scenario barrier() {
+    int last = script.steps.size() - 1;
+    Script.Step step = script.steps.get(last);
+    script.steps.set(last, new Script.Step(step.name(), step.action(), step.expected(), true));
+    return changed();
+  }
+
+  /** Asserts this after each write of the operator's, before the operator learns of its success. */
+  public Scenario always(Action invariant) {
+    script.invariants.add(invariant);
+    return changed();
+  }
+
+  /**
+   * Adds what an external system holds for one run to the state. Each entry counts as the object
+   * {@code external/<system>/<key>}, with the field {@code value}.
+   */
+  public Scenario external(String system, Function<TestNamespace, Map<String, ?>> entries) {
+    script.externals.put(system, entries);
+    return changed();
+  }
+
+  /**
+   * Leaves fields out of the comparison, with all that is below them, or with no fields the whole
+   * objects. Write both as a failure does, with {@code *} for any text: {@code
+   * ignoring("secrets/*", "data.password")}.
+   */
+  public Scenario ignoring(String objects, String... fields) {
+    Pattern chosen = Pattern.compile(Script.glob(objects));
+    if (fields.length == 0) {
+      script.ignored.add(new Script.Ignored(chosen, null));
+    }
+    for (String field : fields) {
+      script.ignored.add(new Script.Ignored(chosen, Pattern.compile(Script.glob(field))));
+    }
+    return changed();
+  }
+
+  /**
+   * Replaces the way in which {@link #checkQuiet} causes a reconcile. By default it annotates each
+   * watched object in the namespace that has no owner and that the operator did not make.
+   */
+  public Scenario nudging(Action nudge) {
+    script.nudge = nudge;
+    return this;
+  }
+
+  /** How long the operator must be idle to count as done. The default is 500 ms. */
+  public Scenario calm(Duration time) {
+    check(time.compareTo(Duration.ZERO) > 0, "calm must be above zero: " + time);
+    script.calm = time;
+    return changed();
+  }
+
+  /**
+   * How long a disturbed operator may be idle while the state is wrong. The default is 30 seconds.
+   */
+  public Scenario patience(Duration time) {
+    check(time.compareTo(Duration.ZERO) > 0, "patience must be above zero: " + time);
+    script.patience = time;
+    return this;
+  }
+
+  /** Plays that many runs at once, which must share no name outside their namespaces. */
+  public Scenario parallel(int runs) {
+    check(runs > 0, "parallel(" + runs + ") must be 1 or more");
+    parallel = runs;
+    return this;
+  }
+
+  /**
+   * Has each check try only that many of its points, the same ones each time. The system property
+   * {@code scenario.all} overrides this.
+   */
+  public Scenario sample(int points) {
+    check(points > 0, "sample(" + points + ") must be 1 or more");
+    sample = System.getProperty("scenario.all") == null ? points : Integer.MAX_VALUE;
+    return this;
+  }
+
+  /**
+   * Tries only the points of that name, with {@code *} for any text, as the system property {@code
+   * scenario.only} does. The name begins with {@code crash} or {@code stale}, and the other of the
+   * two checks then tries none.
+   */
+  public Scenario only(String point) {
+    only = point;
+    return this;
+  }
+
+  /**
+   * Lets points of that name, with {@code *} for any text, go unreached with only a warning. It is
+   * for writes that timing decides on, such as a status that follows a rollout.
+   */
+  public Scenario mayMiss(String points) {
+    mayMiss.add(Pattern.compile(Script.glob(points)));
+    return this;
+  }
+
+  /**
+   * Kills the operator just before and just after each write, and before each step. It is started
+   * again at once and, in another run, only after the next step.
+   *
+   * @return the names of the points that were reached
+   */
+  public List<String> checkCrashAnywhere() {
+    return checks().tryPoints("crash", clean -> clean.crashPoints(script), choice());
+  }
+
+  /**
+   * Holds back the events of one watched type, from each step and from each write to that type,
+   * until the operator is idle. In another run they are held through the next step too.
+   *
+   * @return the names of the points that were reached
+   */
+  public List<String> checkStaleAnywhere() {
+    return checks().tryPoints("stale", clean -> clean.stalePoints(script), choice());
+  }
+
+  /** After each step, another reconcile and then a restart must write nothing but leases. */
+  public void checkQuiet() {
+    checks().quiet();
+  }
+
+  private Checks.Choice choice() {
+    check(
+        only == null || only.matches("(crash|stale) .*"),
+        "The name of a point begins with crash or stale: " + only);
+    return new Checks.Choice(only, sample, parallel, mayMiss);
+  }
+
+  private Checks checks() {
+    check(script.steps.size() > 1, "The scenario has no step");
+    if (checks == null) {
+      checks = new Checks(script);
+    }
+    return checks;
+  }
+
+  private Scenario changed() {
+    checks = null;
+    return this;
+  }
+
+  private static void check(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalArgumentException(otherwise);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.operatortoolkit.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The values of the Secrets that were seen, so that a report shows no copy of one either. */
+final class SecretValues {
+  static final String HIDDEN = "<hidden>";
+
+  /** A shorter one would match all over a report, and be given away by that. */
+  private static final int SHORTEST = 4;
+
+  private final Set<String> values = ConcurrentHashMap.newKeySet();
+
+  static String decode(Object base64) {
+    return new String(Base64.getDecoder().decode(base64.toString()), UTF_8);
+  }
+
+  void learn(List<Map<?, ?>> secrets, Names names) {
+    for (Map<?, ?> secret : secrets) {
+      if (secret.get("data") instanceof Map<?, ?> data) {
+        for (Object value : data.values()) {
+          String text = value == null ? "" : decode(value).strip();
+          if (text.length() >= SHORTEST) {
+            values.addAll(List.of(String.valueOf(value), text, names.normalise(text)));
+          }
+        }
+      }
+    }
+  }
+
+  String hideIn(String report) {
+    for (String value : values.stream().sorted(comparing(it -> -it.length())).toList()) {
+      report = report.replace(value, HIDDEN);
+    }
+    return report;
+  }
+}
