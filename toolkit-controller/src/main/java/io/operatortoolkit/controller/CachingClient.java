@@ -253,6 +253,11 @@ abstract class CachingClient extends CarefulWriter {
     return reliesOnUnwatched;
   }
 
+  public void checkLeading() {
+    requireRunning();
+    term.check();
+  }
+
   @Override
   protected final String defaultNamespace() {
     return key.namespace();

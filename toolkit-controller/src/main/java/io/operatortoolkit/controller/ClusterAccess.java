@@ -48,4 +48,13 @@ public interface ClusterAccess extends CarefulClient {
    * kept, and only they can wake the reconciled object.
    */
   <R extends HasMetadata> List<R> listLive(Index<R> index, String value);
+
+  /**
+   * Call this just before a write to another system, which the toolkit cannot stop as it does its
+   * own. It sends no request, and is right even after the whole process stood still.
+   *
+   * @throws java.util.concurrent.CancellationException if the leadership under which this work
+   *     began is over, or the operator has stopped. Let it pass: the work then ends quietly.
+   */
+  void checkLeading();
 }

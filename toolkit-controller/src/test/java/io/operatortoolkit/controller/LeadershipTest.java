@@ -1,6 +1,7 @@
 package io.operatortoolkit.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -118,6 +119,32 @@ class LeadershipTest extends Rig {
     int before = refusals.get();
     eventually(() -> assertThat(refusals).hasValueGreaterThan(before + 5));
     assertThat(writes("configmaps")).isEmpty();
+  }
+
+  @Test
+  void aReconcileCanTellThatItsLeadershipIsOverThoughTheReplicaLeadsAgain() {
+    CompletableFuture<ClusterAccess> first = new CompletableFuture<>();
+    CompletableFuture<Result> end = new CompletableFuture<>();
+    create(Widget.of("a", "one"));
+    Operator leader =
+        start(
+            electing(),
+            Controller.of(Widget.class)
+                .reconcile(
+                    (widget, context) -> {
+                      context.checkLeading();
+                      first.complete(context);
+                      return end.join();
+                    }));
+    closeLater(() -> end.complete(Result.done()));
+    eventually(() -> assertThat(first).isDone());
+
+    Fault hanging = proxy.on("*", "leases").drop();
+    eventually(() -> assertThat(leader.isLeading()).isFalse());
+    hanging.lift();
+    eventually(() -> assertThat(leader.isLeading()).isTrue());
+
+    assertThatThrownBy(first.join()::checkLeading).isInstanceOf(CancellationException.class);
   }
 
   @Test

@@ -62,12 +62,14 @@ final class Etcd implements AutoCloseable {
   }
 
   /** Writes to the etcd that was read last, in as few transactions as it allows. */
-  void write(Map<String, String> puts, Set<String> deletes) throws Exception {
+  void write(ClusterAccess cluster, Map<String, String> puts, Set<String> deletes)
+      throws Exception {
     var operations = new ArrayList<Op>();
     puts.forEach(
         (key, value) -> operations.add(Op.put(bytes(key), bytes(value), PutOption.DEFAULT)));
     deletes.forEach(key -> operations.add(Op.delete(bytes(key), DeleteOption.DEFAULT)));
     for (List<Op> some : Iterables.partition(operations, MAX_OPERATIONS)) {
+      cluster.checkLeading();
       commit(some);
     }
     if (!operations.isEmpty()) {

@@ -54,7 +54,7 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
     if (!recorded.keySet().containsAll(wanted.keySet())) {
       LastSynced.update(context, config, values -> wanted.forEach(values::putIfAbsent));
     }
-    etcd.write(puts, deletes);
+    etcd.write(context, puts, deletes);
     if (!recorded.equals(wanted)) {
       LastSynced.update(
           context,
@@ -114,7 +114,7 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
   private void release(ClusterAccess cluster, Set<String> keys) throws Exception {
     Set<String> unwanted = new Claims(cluster, keys).handOver(cluster, keys);
     if (!unwanted.isEmpty()) {
-      etcd.write(Map.of(), etcd.read(cluster, unwanted).keySet());
+      etcd.write(cluster, Map.of(), etcd.read(cluster, unwanted).keySet());
     }
   }
 
