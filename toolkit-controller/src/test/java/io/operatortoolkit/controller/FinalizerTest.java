@@ -272,6 +272,24 @@ class FinalizerTest extends Rig {
   }
 
   @Test
+  void aLateUpdateOfADeletedChildIsRefusedAndItsLivingOwnerMakesItAnew() {
+    create(Widget.of("a", "one", PICKED));
+    start(controller());
+    awaitSettled("a");
+    Fault update = proxy.on("patch", "configmaps").times(1).hold();
+    setText("a", "two");
+    update.awaitHit();
+    delete(ConfigMap.class, "a");
+    account.clearRequests();
+
+    update.lift();
+
+    runs.await("a", "two");
+    assertThat(writes("configmaps")).extracting(ApiRequest::code).containsExactly(409, 201);
+    assertThat(logs(Level.WARN)).isEmpty();
+  }
+
+  @Test
   void anObjectThatLeavesTheSelectorIsLetGoAndKeepsItsData() {
     create(Widget.of("a", "one", PICKED));
     start(controller());

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,6 +164,11 @@ class QuietWritesTest extends Rig {
           .hasSize(1);
     }
     assertThat(find(Secret.class, "db").getData()).containsOnlyKeys("user");
+
+    // A claim template cannot change, and it is the server that must say so.
+    source.setData(Map.of("value", wanted.replace("storage: 1024Mi", "storage: 1025Mi")));
+    admin.resource(source).unlock().update();
+    eventually(() -> assertThat(writes("statefulsets")).extracting(ApiRequest::code).contains(422));
   }
 
   @Test
@@ -284,6 +291,45 @@ class QuietWritesTest extends Rig {
     eventually(() -> assertThat(seen).hasSizeGreaterThan(before + 2));
     assertThat(image()).isEqualTo("web:2");
     assertThat(seen).containsOnly(5);
+  }
+
+  @Test
+  void aFlappingSecretRollsItsDeploymentAtABoundedRateAndTheLastValueWins() {
+    Duration interval = Duration.ofMillis(700);
+    create(new SecretBuilder().withNewMetadata().withName("tag").endMetadata().build());
+    Consumer<String> setTag =
+        tag -> patch(Secret.class, "tag", "{'stringData':{'value':'" + tag + "'}}");
+    setTag.accept("0");
+    create(configMap("a", "", Mirrors.LABEL));
+    long began = System.nanoTime();
+    start(
+        settings().rewriteInterval(interval),
+        Controller.of(ConfigMap.class)
+            .selecting(Mirrors.LABEL)
+            .reads(Secret.class)
+            .owns(Deployment.class)
+            .reconcile(
+                (source, context) -> {
+                  String tag = Mirrors.value(context.get(Secret.class, "tag").orElseThrow());
+                  String yaml = DEPLOYMENT.formatted(tag);
+                  context.apply(
+                      admin.getKubernetesSerialization().unmarshal(yaml, Deployment.class));
+                  return runs.note(context, tag);
+                }));
+    AtomicInteger flips = new AtomicInteger();
+
+    eventually(
+        () -> {
+          setTag.accept("" + flips.incrementAndGet() % 2);
+          assertThat(flips).hasValueGreaterThan(60);
+          assertThat(events("a")).extracting(Event::getReason).contains("SlowedDown");
+        });
+    setTag.accept("last");
+
+    runs.await("a", "last");
+    assertThat(image()).isEqualTo("web:last");
+    long allowed = 13 + Duration.ofNanos(System.nanoTime() - began).dividedBy(interval);
+    assertThat(applies()).hasSizeLessThanOrEqualTo((int) allowed);
   }
 
   @ParameterizedTest

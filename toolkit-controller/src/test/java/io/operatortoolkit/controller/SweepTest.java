@@ -147,6 +147,18 @@ class SweepTest extends SweepBench {
   }
 
   @Test
+  void aReadThatTimesOutNeverCountsAsAbsence() {
+    seed(directory, "a");
+    Fault silence = proxy.on("get", "gadgets").blackHole();
+    start(syncing(directory), settings -> settings.requestTimeout(Duration.ofSeconds(1)));
+    silence.awaitHits(2);
+    assertThat(directory.writes).isEmpty();
+
+    silence.lift();
+    eventually(() -> assertThat(directory.writes).containsExactly("delete a"));
+  }
+
+  @Test
   void anEntryThatChangedHandsSinceTheListIsLeftAlone() {
     seed(directory, "shared");
     Fault read = proxy.on("get", "gadgets").hold();

@@ -147,7 +147,24 @@ class LauncherTest {
     assertThat(process.terminate().awaitExit()).isEqualTo(1);
   }
 
+  @Test
+  void aReconcileThatNeverEndsKeepsNeitherTheProcessNorTheLease() {
+    prepareWork();
+    OperatorProcess process =
+        programs.start(StuckOperator.class.getName(), variables(), "--leader-elect");
+
+    process.awaitLog("Stuck for good").terminate();
+
+    assertThat(process.awaitExit()).isZero();
+    assertThat(leaseHolder()).isNullOrEmpty();
+  }
+
   private OperatorProcess startAtTheGate() {
+    prepareWork();
+    return start(variables(), "--zap-log-level=debug").awaitLog("Waiting at the gate");
+  }
+
+  private void prepareWork() {
     account
         .grant("get,list,watch,patch", "configmaps")
         .grant("get,create,update", "leases.coordination.k8s.io");
@@ -161,7 +178,6 @@ class LauncherTest {
                 .addToData("key", "value")
                 .build())
         .create();
-    return start(variables(), "--zap-log-level=debug").awaitLog("Waiting at the gate");
   }
 
   private Map<String, String> variables() {
