@@ -21,6 +21,7 @@
     <module>api-key</module>
     <module>website</module>
     <module>demo</module>
+    <module>soak</module>
   </modules>
 
   <properties>

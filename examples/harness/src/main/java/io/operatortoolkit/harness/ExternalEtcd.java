@@ -89,6 +89,16 @@ public final class ExternalEtcd implements AutoCloseable {
     call("kv/put", Map.of("key", encode(key), "value", encode(value)));
   }
 
+  /** Never brings back a key that has just been deleted. */
+  public void putIfPresent(String key, String value) {
+    Map<String, Object> exists =
+        Map.of("key", encode(key), "target", "VERSION", "result", "GREATER", "version", "0");
+    Map<String, Object> put = Map.of("key", encode(key), "value", encode(value));
+    call(
+        "kv/txn",
+        Map.of("compare", List.of(exists), "success", List.of(Map.of("requestPut", put))));
+  }
+
   public void delete(String key) {
     call("kv/deleterange", Map.of("key", encode(key)));
   }
@@ -112,7 +122,10 @@ public final class ExternalEtcd implements AutoCloseable {
     return Long.parseLong(header instanceof Map<?, ?> fields ? "" + fields.get("revision") : "");
   }
 
-  /** How many transactions it has answered since it started. This class sends none. */
+  /**
+   * How many transactions it has answered since it started. Here only {@link #putIfPresent} sends
+   * one.
+   */
   public long transactions() {
     return request("/metrics", "")
         .lines()

@@ -162,6 +162,27 @@ public final class OperatorProcess implements AutoCloseable {
     return this;
   }
 
+  /** Sends SIGSTOP: it stands still while the clocks run on, as on a frozen node. */
+  public void pause() {
+    signal("STOP");
+  }
+
+  /** Sends SIGCONT. */
+  public void resume() {
+    signal("CONT");
+  }
+
+  private void signal(String name) {
+    try {
+      Process kill = new ProcessBuilder("/bin/sh", "-c", "kill -" + name + " " + pid()).start();
+      if (kill.onExit().join().exitValue() != 0 && process.isAlive()) {
+        throw new IllegalStateException("Cannot send SIG" + name + " to " + pid());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot send SIG" + name + " to " + pid(), e);
+    }
+  }
+
   /** Waits for it to end, and returns its exit status. */
   public int awaitExit() {
     await("it exits", () -> !process.isAlive());

@@ -1,0 +1,134 @@
+package io.operatortoolkit.soak;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.harness.ExternalEtcd;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Edits EtcdConfigs and tampers with their keys. Most keys and half of the names are never used
+ * twice, so that no later edit covers up a leak. The other keys are fought over.
+ */
+final class EtcdWorkload implements Workload {
+  private static final int SLOTS = 10;
+  private static final String COPY = "-last-synced";
+  private static final String SHARED = "/soak/shared/";
+  private static final List<String> PLANTED_COPIES = List.of("retained" + COPY, "legacy" + COPY);
+
+  /** Around and below the operator's keys, where a delete by prefix or range would reach. */
+  private static final List<String> PLANTED_KEYS =
+      List.of(
+          "/soak/", SHARED, SHARED + "0/by-hand", SHARED + "10", "/soak/retained", "/soak/legacy");
+
+  private final Kind configs;
+  private final ExternalEtcd etcd;
+  private final Slots slots = new Slots("config", SLOTS);
+  private int serial;
+
+  EtcdWorkload(KubernetesClient client, ExternalEtcd etcd) {
+    this.configs = new Kind(client, "etcd.dilshan.com/v1", "EtcdConfig");
+    this.etcd = etcd;
+    PLANTED_KEYS.forEach(key -> etcd.put(key, "foreign"));
+    // Records whose originals are gone: one that was retained, and one of the Go operator's.
+    configs.create(
+        Kind.named("retained" + COPY)
+            .addToAnnotations("etcd.dilshan.com/original-uid", "gone")
+            .addToAnnotations("etcd.dilshan.com/original-deletion-policy", "Retain")
+            .build(),
+        "spec",
+        spec(Map.of("/soak/retained", "foreign")));
+    configs.create(
+        Kind.named("legacy" + COPY).build(), "spec", spec(Map.of("/soak/legacy", "foreign")));
+  }
+
+  @Override
+  public String edit(Random random) {
+    int slot = random.nextInt(SLOTS);
+    String name = slots.name(slot);
+    int choice = random.nextInt(10);
+    String key = random.nextInt(3) == 0 ? SHARED + random.nextInt(4) : "/soak/own/" + serial;
+    String value = "v" + serial++;
+    Optional<GenericKubernetesResource> config = configs.get(name);
+    if (config.isEmpty()) {
+      configs.create(Kind.named(name).build(), "spec", spec(Map.of(key, value)));
+      return "create " + name + " with " + key;
+    }
+    if (choice == 0) {
+      configs.delete(name);
+      slots.vacate(slot);
+      return "delete " + name;
+    }
+    Map<String, String> values = values(config.get());
+    List<String> listed = List.copyOf(values.keySet());
+    String old = listed.isEmpty() ? key : listed.get(random.nextInt(listed.size()));
+    // A key that the operator has yet to hold would be a stranger's if the next edit dropped it.
+    if (choice <= 2 && !old.startsWith(SHARED) && held(config.get()).contains(old)) {
+      if (choice == 1) {
+        etcd.delete(old);
+      } else {
+        etcd.putIfPresent(old, "tampered");
+      }
+      return "tamper with " + old;
+    }
+    if (choice <= 5 || values.size() > 4) {
+      values.remove(old);
+    }
+    if (choice >= 4) {
+      values.put(choice == 9 ? old : key, value);
+    }
+    configs.merge(name, Map.of("spec", spec(values)));
+    return "set " + name + " to " + values;
+  }
+
+  @Override
+  public List<String> differences() {
+    var state = new EtcdState(new TreeMap<>(), new TreeMap<>(), etcd.contents());
+    PLANTED_KEYS.forEach(state.keys()::remove);
+    Map<String, GenericKubernetesResource> all = configs.list();
+    PLANTED_COPIES.forEach(all::remove);
+    all.forEach(
+        (name, config) -> {
+          if (name.endsWith(COPY)) {
+            state.copies().put(name.replace(COPY, ""), values(config));
+          } else {
+            var wish = new EtcdState.Wish(values(config), held(config), Kind.state(config));
+            state.wishes().put(name, wish);
+          }
+        });
+    return state.differences();
+  }
+
+  @Override
+  public Map<String, String> foreign() {
+    Map<String, String> found = etcd.contents();
+    found.keySet().retainAll(PLANTED_KEYS);
+    for (String name : PLANTED_COPIES) {
+      configs.get(name).ifPresent(copy -> found.put(name, Foreign.contentOf(copy)));
+    }
+    return found;
+  }
+
+  private static Set<String> held(GenericKubernetesResource config) {
+    return Set.copyOf(Kind.<String>items(config, "status", "heldKeys"));
+  }
+
+  private static Map<String, String> values(GenericKubernetesResource config) {
+    Map<String, String> values = new TreeMap<>();
+    Kind.<Map<String, String>>items(config, "spec", "items")
+        .forEach(item -> values.put(item.get("key"), item.get("value")));
+    return values;
+  }
+
+  private static Map<String, ?> spec(Map<String, String> values) {
+    return Map.of(
+        "items",
+        values.entrySet().stream()
+            .map(item -> Map.of("key", item.getKey(), "value", item.getValue()))
+            .toList());
+  }
+}

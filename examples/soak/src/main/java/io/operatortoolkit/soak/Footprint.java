@@ -1,0 +1,77 @@
+package io.operatortoolkit.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a JVM holds at one moment: its live heap, after a full collection, and its threads. */
+record Footprint(long heapKib, long threads) {
+  private static final int FEWEST_SAMPLES = 9;
+  private static final int HEAP_ALLOWANCE_KIB = 512;
+  private static final int THREAD_ALLOWANCE = 3;
+  private static final Pattern TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)$");
+
+  static Footprint of(long pid) {
+    String histogram = jcmd(pid, "GC.class_histogram");
+    Matcher total = TOTAL.matcher(histogram);
+    if (!total.find()) {
+      throw new IllegalStateException("jcmd gave no histogram of " + pid + ": " + histogram);
+    }
+    long threads = jcmd(pid, "Thread.print").lines().filter(line -> line.startsWith("\"")).count();
+    return new Footprint(Long.parseLong(total.group(1)) / 1024, threads);
+  }
+
+  /**
+   * The first third of the samples is warm-up. The other two are compared by their lowest values,
+   * which a leak raises, and a pool that grows and shrinks again does not.
+   */
+  static Verdict judge(String operator, List<Footprint> samples) {
+    String claim = operator + " has a flat heap and flat threads";
+    int count = samples.size();
+    if (count < FEWEST_SAMPLES) {
+      return Verdict.open(claim, "it takes %d rounds, not %d".formatted(FEWEST_SAMPLES, count));
+    }
+    Footprint middle = floor(samples.subList(count / 3, 2 * count / 3));
+    Footprint last = floor(samples.subList(2 * count / 3, count));
+    List<String> objections = new ArrayList<>();
+    if (last.heapKib - middle.heapKib > HEAP_ALLOWANCE_KIB) {
+      objections.add("the live heap grew by " + (last.heapKib - middle.heapKib) + " KiB");
+    }
+    if (last.threads - middle.threads > THREAD_ALLOWANCE) {
+      objections.add("the threads grew by " + (last.threads - middle.threads));
+    }
+    return Verdict.of(claim, "middle third " + middle + ", last third " + last, objections);
+  }
+
+  private static Footprint floor(List<Footprint> samples) {
+    return new Footprint(
+        samples.stream().mapToLong(Footprint::heapKib).min().orElseThrow(),
+        samples.stream().mapToLong(Footprint::threads).min().orElseThrow());
+  }
+
+  private static String jcmd(long pid, String command) {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    try {
+      Process process =
+          new ProcessBuilder(jcmd, Long.toString(pid), command).redirectErrorStream(true).start();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      if (process.onExit().join().exitValue() != 0) {
+        throw new IllegalStateException("jcmd " + pid + " " + command + " failed: " + output);
+      }
+      return output;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot run " + jcmd + ", which is part of a JDK", e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return heapKib + " KiB and " + threads + " threads";
+  }
+}

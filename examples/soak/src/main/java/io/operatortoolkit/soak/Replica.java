@@ -1,0 +1,105 @@
+package io.operatortoolkit.soak;
+
+import io.operatortoolkit.harness.Installation;
+import io.operatortoolkit.harness.OperatorProcess;
+import io.operatortoolkit.testkit.ApiRequest;
+import io.operatortoolkit.testkit.FaultProxy;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** One replica's place: a fault proxy, and one process after another behind it. */
+final class Replica {
+  /** Or a full collection would leave some dead objects in place, and they would count as live. */
+  private static final List<String> JVM = List.of("-XX:MarkSweepDeadRatio=0");
+
+  /** What every replica may write, leader or not: the Lease, and the webhooks' certificates. */
+  private static final Set<String> UNLED =
+      Set.of(
+          "leases", "secrets", "mutatingwebhookconfigurations", "validatingwebhookconfigurations");
+
+  /** Writes to the external etcd pass no proxy, so the etcd operator's log has to show them. */
+  private static final Pattern ETCD_WRITE =
+      Pattern.compile("(?m)^(\\d+)\\.(\\d{6})\t.*\t(Put \\d+ and deleted \\d+ keys)");
+
+  final String name;
+  final FaultProxy proxy;
+  private final Installation installation;
+  private final List<OperatorProcess> lives = new ArrayList<>();
+  private final List<String> mishaps = new ArrayList<>();
+
+  Replica(String name, Installation installation, FaultProxy proxy) {
+    this.name = name;
+    this.installation = installation;
+    this.proxy = proxy;
+  }
+
+  void start() {
+    lives.add(installation.start(JVM, "--kubeconfig=" + proxy.kubeconfig(installation.account())));
+  }
+
+  OperatorProcess process() {
+    return lives.get(lives.size() - 1);
+  }
+
+  /** Sends SIGKILL, and returns what starts it again. */
+  Runnable kill() {
+    exit().ifPresent(mishaps::add);
+    process().kill();
+    return this::start;
+  }
+
+  /** Sends SIGTERM, and returns what starts it again once it has exited. */
+  Runnable terminate() {
+    // Until it serves probes, a JVM is not yet the operator and has not taken over the signal.
+    process().probe("/healthz");
+    process().terminate();
+    return () -> {
+      int status = process().awaitExit();
+      if (status != 0) {
+        mishaps.add(name + " answered SIGTERM with the status " + status);
+      }
+      start();
+    };
+  }
+
+  private Optional<String> exit() {
+    return ProcessHandle.of(process().pid()).isPresent()
+        ? Optional.empty()
+        : Optional.of(name + " exited by itself, with the status " + process().awaitExit());
+  }
+
+  List<Leadership.Write> writes() {
+    List<Leadership.Write> writes = new ArrayList<>();
+    for (ApiRequest request : proxy.requests()) {
+      boolean claim = request.resource().equals("leases") && request.code() / 100 == 2;
+      if (request.isWrite() && (claim || !UNLED.contains(request.resource()))) {
+        writes.add(new Leadership.Write(request.time(), name, claim, request.toString()));
+      }
+    }
+    for (Matcher line = ETCD_WRITE.matcher(log()); line.find(); ) {
+      Instant time =
+          Instant.ofEpochSecond(
+              Long.parseLong(line.group(1)), 1000 * Long.parseLong(line.group(2)));
+      writes.add(new Leadership.Write(time, name, false, "etcd: " + line.group(3)));
+    }
+    return writes;
+  }
+
+  /** Exits that nobody asked for, and failures of the runtime's own code. */
+  List<String> mishaps() {
+    List<String> all = new ArrayList<>(mishaps);
+    exit().ifPresent(all::add);
+    log().lines().filter(line -> line.contains("The runtime itself failed")).forEach(all::add);
+    return all;
+  }
+
+  String log() {
+    return lives.stream().map(OperatorProcess::log).collect(Collectors.joining());
+  }
+}

@@ -1,0 +1,169 @@
+package io.operatortoolkit.soak;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.operatortoolkit.harness.ExternalEtcd;
+import io.operatortoolkit.harness.Installation;
+import io.operatortoolkit.testkit.ControlPlane;
+import io.operatortoolkit.testkit.WebhookRoute;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/**
+ * Runs the operators through rounds of edits and faults. It checks after each, since the next
+ * round's edits would repair what a missed event left wrong.
+ */
+final class Soak {
+  private static final Duration ROUND = Duration.ofMinutes(1);
+  private static final Duration SETTLING = Duration.ofMinutes(2);
+
+  private final ControlPlane plane;
+  private final ExternalEtcd etcd;
+  private final Journal journal;
+  private final List<Pair> pairs = new ArrayList<>();
+  private final Map<String, Workload> workloads = new TreeMap<>();
+
+  private Soak(ControlPlane plane, ExternalEtcd etcd, Journal journal) {
+    this.plane = plane;
+    this.etcd = etcd;
+    this.journal = journal;
+  }
+
+  /**
+   * Prints its progress and the verdicts.
+   *
+   * @param examples holds the operators, built
+   * @param output gets the journal and the operators' logs
+   * @param length of all rounds together, without the waits between them
+   */
+  static List<Verdict> run(Path examples, Path output, Duration length, long seed) {
+    var journal = new Journal(output);
+    try (ControlPlane plane = ControlPlane.start();
+        ExternalEtcd etcd = ExternalEtcd.start(plane);
+        Installation keys = Installation.of(plane, examples.resolve("etcd"));
+        Installation sites = Installation.of(plane, examples.resolve("website"));
+        KubernetesClient users = impatientClient(plane)) {
+      var soak = new Soak(plane, etcd, journal);
+      try {
+        soak.setUp(keys, sites, users);
+        journal.say("Soaking for " + length.toSeconds() + " s with the seed " + seed);
+        List<Verdict> verdicts = soak.play(length, new Random(seed));
+        journal.counts().forEach((kind, count) -> journal.say("%7d %s".formatted(count, kind)));
+        verdicts.forEach(verdict -> journal.say(verdict.toString()));
+        return verdicts;
+      } finally {
+        soak.replicas().forEach(replica -> journal.keep(replica.name, replica.log()));
+      }
+    }
+  }
+
+  /** Or one edit would sit out a whole outage. */
+  private static KubernetesClient impatientClient(ControlPlane plane) {
+    Config config = plane.config();
+    config.setRequestRetryBackoffLimit(0);
+    config.setRequestTimeout(3000);
+    return new KubernetesClientBuilder().withConfig(config).build();
+  }
+
+  private void setUp(Installation keys, Installation sites, KubernetesClient users) {
+    var website = new Pair("website", sites, plane, journal);
+    pairs.addAll(List.of(new Pair("etcd", keys, plane, journal), website));
+    replicas().forEach(Replica::start);
+    plane.kubectl("create", "namespace", Kind.NAMESPACE);
+    plane.kubectl(
+        "create",
+        "secret",
+        "generic",
+        "etcd-operator-etcd-auth-secrets",
+        "--namespace=" + keys.account().namespace(),
+        "--from-literal=etcdEndpoints=" + etcd.endpoint());
+    replicas().forEach(replica -> replica.process().awaitReady());
+    int webhooks = website.elder.process().webhookPort();
+    WebhookRoute.open(plane, sites.account().namespace(), "website-operator-webhook", webhooks);
+    workloads.put("etcd", new EtcdWorkload(users, etcd));
+    workloads.put("website", new WebsiteWorkload(users));
+  }
+
+  private List<Verdict> play(Duration length, Random seeds) {
+    var foreign = new Foreign(foreign());
+    var convergence = new Convergence(SETTLING);
+    long rounds = length.minusNanos(1).dividedBy(ROUND) + 1;
+    for (int round = 1; round <= rounds; round++) {
+      List<Round.Lane> lanes = new ArrayList<>(pairs);
+      workloads.forEach((name, workload) -> lanes.add(editing(name, workload)));
+      lanes.add(
+          round % 2 == 1
+              ? outage("the API server", plane::stopApiServer, plane::startApiServer)
+              : outage("the external etcd", etcd::close, etcd::restart));
+      Round.play(length.dividedBy(rounds), seeds, lanes);
+
+      Optional<Duration> settled = convergence.await(this::differences);
+      foreign.compare(foreign());
+      if (settled.isEmpty()) {
+        break;
+      }
+      var line = new StringJoiner("; ", "Round " + round + " of " + rounds + ": ", "");
+      line.add("converged in " + settled.get().toSeconds() + " s");
+      pairs.forEach(pair -> line.add(pair.operator + " has " + pair.measure()));
+      journal.say(line.toString());
+    }
+    List<Verdict> verdicts = new ArrayList<>(List.of(convergence.verdict(), foreign.verdict()));
+    pairs.forEach(pair -> verdicts.addAll(pair.verdicts()));
+    return verdicts;
+  }
+
+  private Round.Lane editing(String name, Workload workload) {
+    return (round, random) -> {
+      while (!round.isOver()) {
+        try {
+          journal.note("edit, " + name, workload.edit(new Random(random.nextLong())));
+        } catch (KubernetesClientException | UncheckedIOException e) {
+          journal.note("edit that failed, " + name, String.valueOf(e.getMessage()));
+        }
+        round.pass(random.nextInt(600));
+      }
+    };
+  }
+
+  private Round.Lane outage(String server, Runnable kill, Runnable start) {
+    return (round, random) -> {
+      round.pass(Math.round(random.nextDouble(0.2, 0.8) * round.remaining().toMillis()));
+      journal.note("fault, kill", server);
+      kill.run();
+      round.pass(random.nextInt(4000));
+      start.run();
+      journal.note("fault ended", server);
+    };
+  }
+
+  private List<String> differences() {
+    List<String> differences = new ArrayList<>();
+    pairs.forEach(pair -> differences.addAll(pair.unready()));
+    try {
+      workloads.values().forEach(workload -> differences.addAll(workload.differences()));
+    } catch (KubernetesClientException e) {
+      differences.add("the objects cannot be read: " + e.getMessage());
+    }
+    return differences;
+  }
+
+  private Map<String, String> foreign() {
+    Map<String, String> all = new TreeMap<>();
+    workloads.values().forEach(workload -> all.putAll(workload.foreign()));
+    return all;
+  }
+
+  private List<Replica> replicas() {
+    return pairs.stream().flatMap(pair -> pair.replicas().stream()).toList();
+  }
+}

@@ -1,0 +1,36 @@
+package io.operatortoolkit.soak;
+
+import java.util.List;
+
+/**
+ * The judgement on one claim.
+ *
+ * @param evidence what was looked at
+ * @param objections empty if the claim holds
+ */
+record Verdict(String claim, boolean judged, String evidence, List<String> objections) {
+  private static final int SHOWN = 20;
+
+  static Verdict of(String claim, String evidence, List<String> objections) {
+    return new Verdict(claim, true, evidence, List.copyOf(objections));
+  }
+
+  static Verdict open(String claim, String why) {
+    return new Verdict(claim, false, why, List.of());
+  }
+
+  boolean failed() {
+    return !objections.isEmpty();
+  }
+
+  @Override
+  public String toString() {
+    var text = new StringBuilder(failed() ? "FAILED" : judged ? "ok" : "not judged");
+    text.append(": ").append(claim).append(" (").append(evidence).append(")");
+    objections.stream().limit(SHOWN).forEach(line -> text.append("\n    ").append(line));
+    if (objections.size() > SHOWN) {
+      text.append("\n    and ").append(objections.size() - SHOWN).append(" more");
+    }
+    return text.toString();
+  }
+}
