@@ -25,6 +25,7 @@
     <module>toolkit-controller</module>
     <module>toolkit-declarative</module>
     <module>toolkit-webhook</module>
+    <module>toolkit-telemetry</module>
     <module>toolkit-rbac-recorder</module>
     <module>toolkit-launcher</module>
     <module>examples</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>io.operatortoolkit</groupId>
         <artifactId>toolkit-webhook</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.operatortoolkit</groupId>
+        <artifactId>toolkit-telemetry</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

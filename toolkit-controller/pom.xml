@@ -39,6 +39,11 @@
       <artifactId>toolkit-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.operatortoolkit</groupId>
       <artifactId>toolkit-webhook</artifactId>
       <scope>test</scope>

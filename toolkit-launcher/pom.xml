@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>toolkit-launcher</artifactId>
-  <description>An operator's main: flags, logging, probes and signals.</description>
+  <description>An operator's main: flags, logging, probes, metrics and signals.</description>
 
   <properties>
     <!-- These tests mostly wait, so two classes run at once, each JVM with its own control plane. -->
@@ -25,6 +25,10 @@
     <dependency>
       <groupId>io.operatortoolkit</groupId>
       <artifactId>toolkit-webhook</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-telemetry</artifactId>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
@@ -64,6 +68,7 @@
               <includes combine.children="append">
                 <include>io.operatortoolkit:toolkit-controller</include>
                 <include>io.operatortoolkit:toolkit-webhook</include>
+                <include>io.operatortoolkit:toolkit-telemetry</include>
               </includes>
             </bannedDependencies>
           </rules>

@@ -1,6 +1,8 @@
 package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
 import io.operatortoolkit.controller.StatelessAction.Ending;
 import io.operatortoolkit.controller.internal.CachedObject;
 import io.operatortoolkit.controller.internal.Cause;
@@ -44,6 +46,7 @@ final class ActionRun<T extends HasMetadata> implements Runnable {
   private final Term term;
   private final Runnable whenOver;
   private final @Nullable Map<String, String> logContext = MDC.getCopyOfContextMap();
+  private final Context trace = Context.current();
   private CachedObject object;
   private String lastError = "";
   private boolean acted;
@@ -61,8 +64,9 @@ final class ActionRun<T extends HasMetadata> implements Runnable {
   }
 
   @Override
+  @SuppressWarnings("try") // A scope is opened only to be closed.
   public void run() {
-    try {
+    try (Scope ignored = trace.makeCurrent()) {
       if (logContext != null) {
         MDC.setContextMap(logContext);
       }
@@ -166,7 +170,7 @@ final class ActionRun<T extends HasMetadata> implements Runnable {
     }
     Reconciliation<T> run =
         new Reconciliation<>(
-            runner, key, object, Cause.of("action"), term, new KeyMemory(object.uid()));
+            runner, "action", key, object, Cause.of("action"), term, new KeyMemory(object.uid()));
     try {
       boolean holds;
       try {
@@ -194,6 +198,7 @@ final class ActionRun<T extends HasMetadata> implements Runnable {
   private Answer report(Reconciliation<T> run, Throwable error) {
     Failure failure = Failure.of(error, run);
     String message = run.secrets.redact(Failure.describe(error));
+    run.trace.failed(failure, error);
     boolean cutShort = trying && (timedOut || !runner.isWorking(term));
     if (!cutShort && failure != Failure.OBSOLETE && !message.equals(lastError)) {
       lastError = message;

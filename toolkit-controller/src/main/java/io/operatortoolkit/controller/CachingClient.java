@@ -314,7 +314,7 @@ abstract class CachingClient extends CarefulWriter {
     memory.rewrites.keySet().retainAll(applied);
   }
 
-  final void end() {
+  void end() {
     over = true;
   }
 

@@ -1,6 +1,7 @@
 package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.opentelemetry.api.trace.Tracer;
 import io.operatortoolkit.controller.internal.CachedObject;
 import io.operatortoolkit.controller.internal.Cause;
 import io.operatortoolkit.controller.internal.Change;
@@ -13,6 +14,7 @@ import io.operatortoolkit.controller.internal.WorkQueue;
 import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import io.operatortoolkit.controller.internal.WorkQueue.Turn;
 import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.Spans;
 import io.operatortoolkit.core.internal.Text;
 import io.operatortoolkit.core.internal.TypeId;
 import java.time.Duration;
@@ -26,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,7 +51,9 @@ final class ControllerRunner<T extends HasMetadata> {
   final Services services;
   final TypeId type;
   final CacheView view;
-  final WorkQueue<ObjectKey> queue = new WorkQueue<>(System::nanoTime);
+  final Tracer tracer;
+  final ControllerMetrics metrics;
+  final WorkQueue<ObjectKey> queue;
   final Subscriptions subscriptions;
   final Errands<T> errands = new Errands<>();
   final Departures<T> departures;
@@ -60,7 +65,7 @@ final class ControllerRunner<T extends HasMetadata> {
   private final Map<Object, Object> states = new ConcurrentHashMap<>();
   private final Set<Store> open = new HashSet<>();
   private final List<Thread> workers = new CopyOnWriteArrayList<>();
-  private final Set<Thread> working = ConcurrentHashMap.newKeySet();
+  private final Map<Thread, Long> workingSince = new ConcurrentHashMap<>();
   private final AtomicLong nextOutageLog = new AtomicLong(System.nanoTime());
   private volatile @Nullable Term term;
   private boolean dutiesStarted;
@@ -70,12 +75,18 @@ final class ControllerRunner<T extends HasMetadata> {
     this.controller = controller;
     this.services = services;
     this.type = controller.primary.internalSelection().type();
+    this.tracer = Spans.tracer(services.telemetry());
+    this.metrics = new ControllerMetrics(services.meters(), controller.name);
+    this.queue = new WorkQueue<>(System::nanoTime, metrics::waited);
     this.view = new CacheView(controller, services);
     this.subscriptions =
         new Subscriptions(type, (key, cause) -> queue.add(key, Lane.URGENT, cause));
     this.departures = new Departures<>(controller, services);
     this.fights =
-        new FightDetector(services.server().fieldManager(), services.timing().rewriteInterval());
+        new FightDetector(
+            services.server().fieldManager(),
+            services.timing().rewriteInterval(),
+            metrics.fightsDetected::add);
     this.filter = new WakeFilter<>(controller, services.server().codec());
     this.duties = new Duties<>(this);
     view.all().forEach(store -> store.addListener(subscriptions::changed));
@@ -83,6 +94,7 @@ final class ControllerRunner<T extends HasMetadata> {
   }
 
   void start() {
+    metrics.observe(this);
     for (int i = 1; i <= controller.workers; i++) {
       workers.add(Threads.start(threadName("worker-" + i), this::work));
     }
@@ -176,7 +188,8 @@ final class ControllerRunner<T extends HasMetadata> {
   /** The term is over: tells whatever still runs for it. */
   synchronized void deposed() {
     term = null;
-    working.forEach(Thread::interrupt);
+    metrics.orphansHeld = 0;
+    workingSince.keySet().forEach(Thread::interrupt);
     duties.threads().forEach(Thread::interrupt);
   }
 
@@ -209,6 +222,15 @@ final class ControllerRunner<T extends HasMetadata> {
 
   void keep(ObjectKey key, KeyMemory memory) {
     memories.compute(key, (unused, old) -> memory.isBlank() ? null : memory);
+  }
+
+  /** The nanoseconds that each running turn has taken so far. */
+  LongStream runningTimes() {
+    return workingSince.values().stream().mapToLong(since -> System.nanoTime() - since);
+  }
+
+  long failingObjects() {
+    return term == null ? 0 : memories.values().stream().filter(KeyMemory::isFailing).count();
   }
 
   /** Whether nobody has said lately that the server is away. */
@@ -244,7 +266,7 @@ final class ControllerRunner<T extends HasMetadata> {
         log.error("The runtime itself failed on {} {}, and will try again", type, key, e);
         queue.schedule(key, Lane.BACKLOG, turn.cause(), services.timing().backoff().cap());
       } finally {
-        working.remove(Thread.currentThread());
+        workingSince.remove(Thread.currentThread());
         MDC.clear();
         subscriptions.end(key);
         queue.done(key);
@@ -259,7 +281,7 @@ final class ControllerRunner<T extends HasMetadata> {
       return null;
     }
     Thread.interrupted();
-    working.add(Thread.currentThread());
+    workingSince.put(Thread.currentThread(), System.nanoTime());
     return current;
   }
 
@@ -283,9 +305,12 @@ final class ControllerRunner<T extends HasMetadata> {
             .timer()
             .schedule(
                 () -> reportSlow(turn.key(), worker, limit), limit.toNanos(), TimeUnit.NANOSECONDS);
+    long started = System.nanoTime();
+    Ended ended = Ended.ERROR;
     try {
-      new KeyTurn<>(this, turn, current).run();
+      ended = new KeyTurn<>(this, turn, current).run();
     } finally {
+      metrics.turnEnded(ended, System.nanoTime() - started);
       alarm.cancel(false);
     }
   }

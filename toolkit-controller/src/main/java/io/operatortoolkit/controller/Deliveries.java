@@ -123,7 +123,7 @@ record Deliveries<T extends HasMetadata>(
     if (overtaken != null) {
       Reconciliation<T> earlier =
           new Reconciliation<>(
-              run.runner, run.key, null, Cause.of(run.cause()), run.term, run.memory);
+              run.runner, "follow up", run.key, null, Cause.of(run.cause()), run.term, run.memory);
       try {
         tryOnce(earlier, overtaken);
       } finally {
@@ -152,7 +152,9 @@ record Deliveries<T extends HasMetadata>(
 
   private void deliver(Reconciliation<T> run) throws Exception {
     Told told = told(run.runner);
-    (run.uid().equals(told.added.get(run.key)) ? modified : added).run(run.object(), run);
+    boolean known = run.uid().equals(told.added.get(run.key));
+    run.trace.runStep(
+        known ? "modified" : "added", () -> (known ? modified : added).run(run.object(), run));
     // Only the callback can make its status changes again, so it is not done until they are stored.
     run.flushStatus();
     told.added.put(run.key, run.uid());
@@ -174,7 +176,8 @@ record Deliveries<T extends HasMetadata>(
       callback = deleted;
     }
     if (callback != null && !isIgnored(run)) {
-      callback.run(run.object(), run);
+      run.trace.runStep(
+          run.hasObject() ? "unselected" : "deleted", () -> callback.run(run.object(), run));
       run.flushStatus();
     }
   }

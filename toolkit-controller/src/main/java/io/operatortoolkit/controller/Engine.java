@@ -1,5 +1,9 @@
 package io.operatortoolkit.controller;
 
+import static io.opentelemetry.api.common.AttributeKey.stringKey;
+
+import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.common.Attributes;
 import io.operatortoolkit.controller.internal.Caches;
 import io.operatortoolkit.controller.internal.Cause;
 import io.operatortoolkit.controller.internal.EventRecorder;
@@ -12,6 +16,7 @@ import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.internal.ApiServer;
 import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.Meters;
 import io.operatortoolkit.core.internal.Text;
 import java.time.Clock;
 import java.time.Duration;
@@ -39,6 +44,7 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
   }
 
   private final Services services;
+  private final @Nullable ObjectKey lease;
   private final @Nullable LeaderElector elector;
   private final List<ControllerRunner<?>> runners = new CopyOnWriteArrayList<>();
   private final List<Thread> timerThreads = new CopyOnWriteArrayList<>();
@@ -52,7 +58,8 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
       LabelMatcher shard,
       @Nullable ObjectKey lease,
       Timing timing,
-      Clock clock) {
+      Clock clock,
+      OpenTelemetry telemetry) {
     Problems problems = new Problems();
     ScheduledThreadPoolExecutor timer =
         new ScheduledThreadPoolExecutor(
@@ -74,11 +81,14 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
             namespaces,
             shard,
             timing,
-            clock);
+            clock,
+            telemetry,
+            new Meters(telemetry));
+    this.lease = lease == null ? null : forShard(lease, shard);
     elector =
-        lease == null
+        this.lease == null
             ? null
-            : new LeaderElector(server, forShard(lease, shard), timing, clock, problems, this);
+            : new LeaderElector(server, this.lease, timing, clock, problems, this);
   }
 
   /** Replicas of different releases must agree on this name, so it can never change. */
@@ -126,12 +136,21 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
         runners.stream().map(runner -> runner.controller.name).toList(),
         services.namespaces().isEmpty() ? "all namespaces" : services.namespaces());
     runners.forEach(ControllerRunner::start);
+    if (lease != null) {
+      services
+          .meters()
+          .gauge(
+              "leader_election_master_status",
+              "1 while this replica holds the lease, and 0 while it does not.",
+              Attributes.of(stringKey("name"), lease.name()),
+              () -> isLeading() ? 1 : 0);
+    }
     if (elector == null) {
       elected(Term.unlimited());
     } else {
       elector.start();
     }
-    services.caches().start();
+    services.caches().start(services.meters());
   }
 
   private void requireNew(String action) {
@@ -190,6 +209,7 @@ final class Engine implements Caches.Listener, LeaderElector.Listener {
         elector.release();
       }
     }
+    services.meters().close();
     services.caches().stop();
     services.events().stop();
     services.timer().shutdownNow();

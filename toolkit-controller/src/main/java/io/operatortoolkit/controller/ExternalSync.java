@@ -115,7 +115,12 @@ public final class ExternalSync<T extends HasMetadata> {
     return controller
         .finalizer(finalizer, (object, context) -> cleanUp(inventory, (Reconciliation<T>) context))
         .duty(new Periodic<>("orphan-sweep", Duration.ZERO, period, sweeper::sweep))
-        .reconcile((object, context) -> inventory.ensure((Reconciliation<T>) context));
+        .reconcile((object, context) -> ensure(inventory, (Reconciliation<T>) context));
+  }
+
+  private static <T extends HasMetadata> Result ensure(
+      Inventory<T> inventory, Reconciliation<T> run) throws Exception {
+    return run.trace.step("ensure", () -> inventory.ensure(run));
   }
 
   private static <T extends HasMetadata> Result cleanUp(

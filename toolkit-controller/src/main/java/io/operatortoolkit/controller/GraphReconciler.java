@@ -43,8 +43,13 @@ record GraphReconciler<T extends HasMetadata>(
 
   private GraphOutcome execute(Pass<ReconcileContext<T>> pass, ReconcileContext<T> context)
       throws InterruptedException {
+    Reconciliation<T> run = (Reconciliation<T>) context;
+    var traced =
+        run.trace.isRecording()
+            ? graph.traced(run.runner.services.telemetry(), run.secrets::redact)
+            : graph;
     if (threads == 1) {
-      return pass.over(graph, context);
+      return pass.over(traced, context);
     }
     String name = Thread.currentThread().getName() + "-operand";
     ExecutorService pool =
@@ -56,7 +61,7 @@ record GraphReconciler<T extends HasMetadata>(
               return thread;
             });
     try {
-      return pass.over(graph.parallel(pool), context);
+      return pass.over(traced.parallel(pool), context);
     } finally {
       pool.shutdown();
     }

@@ -6,6 +6,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What is remembered of an object between its reconciles. Most need nothing, and have none. */
 final class KeyMemory {
+  static final long[] NO_WISHES = {};
+
   /** A new object of the same name starts afresh. Empty while there is no object. */
   final String uid;
 
@@ -25,13 +27,24 @@ final class KeyMemory {
   volatile boolean statusInDoubt;
 
   /** The hash of the last failure's message, which is logged only when it changes. */
-  int reported;
+  volatile int reported;
+
+  /** See {@link Wishes}. Sorted, and empty unless telemetry is on. */
+  long[] wishes = NO_WISHES;
 
   KeyMemory(String uid) {
     this.uid = uid;
   }
 
+  boolean isFailing() {
+    return !uid.isEmpty() && (failures > 0 || reported != 0);
+  }
+
   boolean isBlank() {
-    return failures == 0 && reported == 0 && !statusInDoubt && rewrites.isEmpty();
+    return failures == 0
+        && reported == 0
+        && !statusInDoubt
+        && rewrites.isEmpty()
+        && wishes.length == 0;
   }
 }

@@ -32,6 +32,7 @@ final class KeyTurn<T extends HasMetadata> {
   private final Turn<ObjectKey> turn;
   private final ObjectKey key;
   private final Term term;
+  private Ended ended = Ended.SUCCESS;
 
   KeyTurn(ControllerRunner<T> runner, Turn<ObjectKey> turn, Term term) {
     this.runner = runner;
@@ -41,7 +42,7 @@ final class KeyTurn<T extends HasMetadata> {
     this.term = term;
   }
 
-  void run() {
+  Ended run() {
     while (true) {
       // In this order: a store files the errand for a departure before it shows a successor.
       CachedObject cached = runner.view.primary(key);
@@ -52,22 +53,25 @@ final class KeyTurn<T extends HasMetadata> {
           succeeded(memory);
           runner.subscriptions.discard(key);
         } else {
-          reconcile(new Reconciliation<>(runner, key, cached, turn.cause(), term, memory), memory);
+          reconcile(
+              new Reconciliation<>(runner, "reconcile", key, cached, turn.cause(), term, memory),
+              memory);
         }
         runner.keep(key, memory);
-        return;
+        return ended;
       }
       boolean finished = runErrand(errand, memory);
       runner.keep(key, memory);
       if (!finished) {
-        return;
+        return ended;
       }
       runner.errands.remove(key, errand);
     }
   }
 
   private boolean runErrand(Errand<T> errand, KeyMemory memory) {
-    Reconciliation<T> run = new Reconciliation<>(runner, key, null, turn.cause(), term, memory);
+    Reconciliation<T> run =
+        new Reconciliation<>(runner, "follow up", key, null, turn.cause(), term, memory);
     try {
       errand.run(run);
       return true;
@@ -79,6 +83,15 @@ final class KeyTurn<T extends HasMetadata> {
   }
 
   private void reconcile(Reconciliation<T> run, KeyMemory memory) {
+    try {
+      attempt(run, memory);
+      slowDownFights(run);
+    } finally {
+      run.end();
+    }
+  }
+
+  private void attempt(Reconciliation<T> run, KeyMemory memory) {
     long started = System.nanoTime();
     try {
       Result result;
@@ -94,6 +107,8 @@ final class KeyTurn<T extends HasMetadata> {
             result.waitingFor() == null ? result : run.secrets.redact(result.toString()));
       }
       succeeded(memory);
+      ended = Ended.with(result);
+      run.trace.succeeded(result);
       run.forgetOtherRewrites();
       comeBack(result);
       if (run.reliesOnUnwatched()) {
@@ -104,9 +119,10 @@ final class KeyTurn<T extends HasMetadata> {
       }
     } catch (Exception | Error e) {
       failed(run, memory, e);
-    } finally {
-      run.end();
     }
+  }
+
+  private void slowDownFights(Reconciliation<T> run) {
     for (Write write : run.changes()) {
       log.debug("{} {}", write.before() == null ? "Created" : "Updated", write.ref());
       Duration rest =
@@ -133,7 +149,7 @@ final class KeyTurn<T extends HasMetadata> {
     Controller.Finalizer<T> finalizer = controller.finalizer;
     if (finalizer != null
         && !run.object().hasFinalizer(finalizer.name())
-        && !run.addFinalizer(finalizer.name())) {
+        && !run.trace.step("add finalizer", () -> run.addFinalizer(finalizer.name()))) {
       return Result.done();
     }
     Result result = call(controller.reconciler, run);
@@ -152,13 +168,13 @@ final class KeyTurn<T extends HasMetadata> {
       return Result.done();
     }
     run.refresh(live);
-    Result result = call(finalizer.cleanUp(), run);
+    Result result = run.trace.step("clean up", () -> call(finalizer.cleanUp(), run));
     if (result.waitingFor() != null) {
       writeStatus(run, result.waitingFor(), "Deleting");
       return result;
     }
     run.flushStatus();
-    run.removeFinalizer(live, finalizer.name());
+    run.trace.runStep("remove finalizer", () -> run.removeFinalizer(live, finalizer.name()));
     return Result.done();
   }
 
@@ -217,6 +233,9 @@ final class KeyTurn<T extends HasMetadata> {
     Failure failure =
         kind == Failure.OUTAGE && isNoOutageAfterAll(memory, error) ? Failure.ERROR : kind;
     String message = run.secrets.redact(Failure.describe(error));
+    ended = Ended.with(failure);
+    runner.metrics.failed(failure, error);
+    run.trace.failed(failure, error);
     boolean shown = failure == Failure.OBSOLETE || show(run, failure, error, message);
     log(run, memory, failure, error, Text.cut(message, MAX_LOGGED_BYTES));
     if (failure == Failure.OBSOLETE || (failure == Failure.TERMINAL && shown)) {

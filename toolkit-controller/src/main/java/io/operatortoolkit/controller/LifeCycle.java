@@ -27,24 +27,25 @@ record LifeCycle<T extends HasMetadata>(
 
   Result reconcile(T object, ReconcileContext<T> context) throws Exception {
     Reconciliation<T> run = (Reconciliation<T>) context;
-    defaulters.forEach(function -> function.accept(object));
+    if (!defaulters.isEmpty()) {
+      run.trace.runStep("default", () -> defaulters.forEach(function -> function.accept(object)));
+    }
     if (suspended.test(object)) {
       return suspend(run);
     }
-    List<FieldError> mistakes =
-        validators.stream().flatMap(function -> function.apply(object).stream()).toList();
-    if (!mistakes.isEmpty()) {
-      throw new TerminalException(mistakes);
+    if (!validators.isEmpty()) {
+      run.trace.runStep("validate", () -> validate(object));
     }
     if (initializer != null && !isInitialized(run.current())) {
-      return initialize(initializer, run);
+      Step<T> step = initializer;
+      return run.trace.step("initialize", () -> initialize(step, run));
     }
     Result result;
     try {
-      result = operate.reconcile(object, run);
+      result = run.trace.step("operate", () -> operate.reconcile(object, run));
     } catch (Exception | Error failure) {
       try {
-        statusUpdate.run(object, run);
+        updateStatus(object, run);
       } catch (Exception | Error second) {
         if (!second.equals(failure)) {
           failure.addSuppressed(second);
@@ -52,8 +53,20 @@ record LifeCycle<T extends HasMetadata>(
       }
       throw failure;
     }
-    statusUpdate.run(object, run);
+    updateStatus(object, run);
     return result;
+  }
+
+  private void validate(T object) {
+    List<FieldError> mistakes =
+        validators.stream().flatMap(function -> function.apply(object).stream()).toList();
+    if (!mistakes.isEmpty()) {
+      throw new TerminalException(mistakes);
+    }
+  }
+
+  private void updateStatus(T object, Reconciliation<T> run) throws Exception {
+    run.trace.runStep("update status", () -> statusUpdate.run(object, run));
   }
 
   /** Operate is left to the next reconcile, whose object shows the status that the step wrote. */

@@ -1,6 +1,7 @@
 package io.operatortoolkit.controller;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.opentelemetry.api.OpenTelemetry;
 import io.operatortoolkit.controller.internal.Backoff;
 import io.operatortoolkit.controller.internal.Timing;
 import io.operatortoolkit.core.ObjectKey;
@@ -35,6 +36,7 @@ public final class Operator implements AutoCloseable {
   private final String name;
   private final KubernetesClient client;
   private final String namespace;
+  private final OpenTelemetry telemetry;
   private final Engine engine;
   private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
   private final Map<String, Supplier<Optional<String>>> checks = new ConcurrentSkipListMap<>();
@@ -43,14 +45,16 @@ public final class Operator implements AutoCloseable {
     this.name = builder.name;
     this.client = client;
     this.namespace = Objects.requireNonNullElse(client.getNamespace(), "default");
+    this.telemetry = builder.telemetry;
     this.engine =
         new Engine(
-            new ApiServer(client, name, builder.requestTimeout),
+            new ApiServer(client, name, builder.requestTimeout, telemetry),
             builder.namespaces,
             builder.shard,
             builder.lease == null ? null : new ObjectKey(namespace, builder.lease),
             builder.timing(),
-            builder.clock);
+            builder.clock,
+            telemetry);
     checks.putAll(engine.checks());
   }
 
@@ -77,6 +81,14 @@ public final class Operator implements AutoCloseable {
   /** The operator's own namespace, where its lease is: the client's. */
   public String namespace() {
     return namespace;
+  }
+
+  /**
+   * Where its traces and metrics go, for adding your own. A span that you start in a reconcile
+   * becomes part of that reconcile's trace.
+   */
+  public OpenTelemetry telemetry() {
+    return telemetry;
   }
 
   /** Adds a controller. Only before {@link #start}. */
@@ -180,6 +192,7 @@ public final class Operator implements AutoCloseable {
     private LabelMatcher shard = LabelMatcher.ANY;
     private @Nullable String lease;
     private Clock clock = Clock.systemUTC();
+    private OpenTelemetry telemetry = OpenTelemetry.noop();
     private Duration requestTimeout = ApiServer.DEFAULT_TIMEOUT;
     private Backoff backoff = new Backoff(Duration.ofMillis(50), Duration.ofMinutes(5));
     private Duration watchSilence = Duration.ofSeconds(90);
@@ -300,6 +313,12 @@ public final class Operator implements AutoCloseable {
      */
     public Builder clock(Clock clock) {
       this.clock = clock;
+      return this;
+    }
+
+    /** Where traces and metrics go. The operator never closes it. Default: nowhere. */
+    public Builder telemetry(OpenTelemetry telemetry) {
+      this.telemetry = Objects.requireNonNull(telemetry, "telemetry");
       return this;
     }
 

@@ -39,7 +39,7 @@ record Periodic<T extends HasMetadata>(
     int failures = 0;
     while (runner.isWorking(term) && Threads.sleep(pause) && term.isValid()) {
       Reconciliation<T> run =
-          new Reconciliation<>(runner, NO_KEY, null, Cause.of(name), term, new KeyMemory(""));
+          new Reconciliation<>(runner, name, NO_KEY, null, Cause.of(name), term, new KeyMemory(""));
       try {
         function.run(run);
         if (failures > 0) {
@@ -52,6 +52,7 @@ record Periodic<T extends HasMetadata>(
         if (e instanceof InterruptedException || Thread.interrupted() || !term.isValid()) {
           return;
         }
+        run.trace.failed(Failure.of(e, run), e);
         String message = run.secrets.redact(Failure.describe(e));
         if (!message.equals(reported)) {
           reported = message;

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class Reconciliation<T extends HasMetadata> extends CachingClient
     implements ReconcileContext<T> {
   final ControllerRunner<T> runner;
+  final RunTrace trace;
+  private final Wishes wishes;
   private final Cause cause;
   private @Nullable CachedObject cached;
   private @Nullable T object;
@@ -39,10 +41,13 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
 
   /**
    * {@code cached} is null for an errand, which has only a key until it calls {@link
-   * #aboutDeleted}.
+   * #aboutDeleted}. The thread that makes it must {@link #end} it.
+   *
+   * @param activity begins the name of its span
    */
   Reconciliation(
       ControllerRunner<T> runner,
+      String activity,
       ObjectKey key,
       @Nullable CachedObject cached,
       Cause cause,
@@ -53,6 +58,15 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
     this.cached = cached;
     this.cause = cause;
     this.draft = newDraft();
+    this.wishes = new Wishes(memory);
+    this.trace = new RunTrace(runner, activity, key, cause.text(), secrets);
+  }
+
+  @Override
+  void end() {
+    super.end();
+    wishes.remember();
+    trace.end();
   }
 
   /** Gives an errand's context an object that is gone: it gets no status and no children. */
@@ -136,6 +150,9 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
   @Override
   protected void wrote(Write write, boolean status) {
     super.wrote(write, status);
+    if (write.changed()) {
+      WriteEvents.wrote(write);
+    }
     synchronized (this) {
       RawObject before = write.before();
       if (write.changed()
@@ -146,6 +163,31 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
         generation++;
       }
     }
+  }
+
+  @Override
+  protected void applied(ObjectRef ref, Map<String, Object> wanted, @Nullable Write write) {
+    boolean repeated =
+        (runner.services.meters().isOn() || trace.isRecording()) && wishes.repeats(ref, wanted);
+    if (write == null) {
+      spared();
+    } else if (repeated && write.changed()) {
+      RawObject before = write.before();
+      runner.metrics.driftRepaired.add();
+      WriteEvents.repairedDrift(
+          ref, before == null ? List.of() : runner.fights.lastWriters(before));
+    }
+  }
+
+  @Override
+  protected void spared() {
+    runner.metrics.writesSkipped.add();
+  }
+
+  @Override
+  protected void deleted(ObjectRef ref) {
+    wishes.withdraw(ref);
+    WriteEvents.deleted(ref);
   }
 
   @Override

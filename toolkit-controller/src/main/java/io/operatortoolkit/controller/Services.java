@@ -1,11 +1,13 @@
 package io.operatortoolkit.controller;
 
+import io.opentelemetry.api.OpenTelemetry;
 import io.operatortoolkit.controller.internal.Caches;
 import io.operatortoolkit.controller.internal.EventRecorder;
 import io.operatortoolkit.controller.internal.Problems;
 import io.operatortoolkit.controller.internal.Timing;
 import io.operatortoolkit.core.internal.ApiServer;
 import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.Meters;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
@@ -24,10 +26,22 @@ record Services(
     List<String> namespaces,
     LabelMatcher shard,
     Timing timing,
-    Clock clock) {
+    Clock clock,
+    OpenTelemetry telemetry,
+    Meters meters) {
 
   Services withoutShard() {
     return new Services(
-        server, caches, events, problems, timer, namespaces, LabelMatcher.ANY, timing, clock);
+        server,
+        caches,
+        events,
+        problems,
+        timer,
+        namespaces,
+        LabelMatcher.ANY,
+        timing,
+        clock,
+        telemetry,
+        meters);
   }
 }

@@ -91,6 +91,7 @@ record Sweeper<T extends HasMetadata>(
     String obstacle = orphans.isEmpty() ? "" : obstacle(run, orphans, entries);
     boolean collecting = !orphans.isEmpty() && obstacle.isEmpty();
     String message = obstacle.isEmpty() ? found : found + ". None is deleted, because " + obstacle;
+    run.runner.metrics.orphansHeld = collecting ? 0 : orphans.size();
     if (collecting) {
       log.info("{}", message);
       decision.approved = orphans.keySet().stream().collect(groupingBy(orphans::get));
@@ -231,7 +232,8 @@ record Sweeper<T extends HasMetadata>(
           || Uninstall.isUnderWay(run.runner)) {
         return;
       }
-      if (inventory.collect(id, run)) {
+      if (run.trace.step("collect", () -> inventory.collect(id, run))) {
+        run.runner.metrics.orphansCollected.add();
         log.info("Deleted the orphan {}, since {} is gone", quote(id), run.ref());
       }
     }

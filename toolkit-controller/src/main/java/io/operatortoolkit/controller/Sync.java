@@ -5,6 +5,7 @@ import io.operatortoolkit.controller.internal.Cause;
 import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -77,7 +78,11 @@ public final class Sync<T extends HasMetadata> {
 
   /** Finishes the controller. The function is not called for an object that is being deleted. */
   public Controller<T> ensure(Reconciler<T> function) {
-    return controller.reconcile(function);
+    Objects.requireNonNull(function, "function");
+    return controller.reconcile(
+        (object, context) ->
+            ((Reconciliation<T>) context)
+                .trace.step("ensure", () -> function.reconcile(object, context)));
   }
 
   private void requireFirstDelete() {
@@ -92,7 +97,7 @@ public final class Sync<T extends HasMetadata> {
     if (run.hasSuccessor() || run.runner.controller.ignored.test(run.object())) {
       return Result.done();
     }
-    Result result = function.reconcile(run.object(), run);
+    Result result = run.trace.step("delete", () -> function.reconcile(run.object(), run));
     String waitingFor = result.waitingFor();
     if (waitingFor == null) {
       return result;

@@ -57,6 +57,24 @@ class SweepTest extends SweepBench {
   }
 
   @Test
+  void orphansThatAreHeldAndCollectedShowInMetricsAndTraces() {
+    var observed = new Observed();
+    seedMany(11);
+    start(syncing(directory), settings -> settings.telemetry(observed.telemetry));
+    observed.await("operator_toolkit_orphans_held", 11);
+    observed.await("operator_toolkit_orphans_collected_total", 0);
+
+    confirm(nextSweeps());
+
+    observed.await("operator_toolkit_orphans_collected_total", 11);
+    observed.await("operator_toolkit_orphans_held", 0);
+    assertThat(observed.paths(observed.awaitRoot("cause", "orphan")))
+        .contains("follow up gadget > GET gadgets", "follow up gadget > collect");
+    assertThat(observed.awaitRoot("cause", "orphan-sweep").getName())
+        .isEqualTo("orphan-sweep gadget");
+  }
+
+  @Test
   void aSweepKeepsHoldingBackWhileObjectsAreComingBack() {
     seedMany(11);
     start(syncing(directory));

@@ -1,7 +1,9 @@
 package io.operatortoolkit.launcher;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.opentelemetry.api.OpenTelemetry;
 import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.telemetry.Telemetry;
 import io.operatortoolkit.webhook.CertificateManager;
 import io.operatortoolkit.webhook.Webhooks;
 import java.util.List;
@@ -16,7 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes a program of an {@link Operator}: reads flags and their environment variables, sets up
- * logging, finds the cluster, serves probes, and stops gracefully on SIGTERM or SIGINT.
+ * logging, finds the cluster, serves probes and metrics, exports telemetry as the {@code OTEL_*}
+ * variables say, and stops gracefully on SIGTERM or SIGINT.
  *
  * <pre>{@code
  * public static void main(String[] args) {
@@ -29,6 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Launcher {
   private final String name;
   private final Operator.Builder builder;
+  private final Telemetry.Builder telemetrySettings;
   private final FlagSet flagSet = new FlagSet();
   private final StandardFlags flags = new StandardFlags(flagSet);
   private String lease;
@@ -39,6 +43,7 @@ public final class Launcher {
 
   private Launcher(String name) {
     this.builder = Operator.named(name);
+    this.telemetrySettings = Telemetry.named(name);
     this.name = name;
     this.lease = name;
   }
@@ -94,6 +99,16 @@ public final class Launcher {
   /** Adjusts the operator's settings, after the flags have been read and applied to them. */
   public Launcher configure(Consumer<Operator.Builder> adjustment) {
     this.adjustments = adjustments.andThen(adjustment);
+    return this;
+  }
+
+  /**
+   * Sends traces and metrics to an instance of yours, in place of what the {@code OTEL_*} variables
+   * ask for. With {@code --metrics-bind-address}, the metrics go there and yours gets the traces.
+   * The launcher does not close it: flush it in a shutdown hook.
+   */
+  public Launcher telemetry(OpenTelemetry telemetry) {
+    telemetrySettings.using(telemetry);
     return this;
   }
 
@@ -160,13 +175,13 @@ public final class Launcher {
     Signals signals = Signals.install();
     Logging.start(flags.logSettings(), setUp.getClass());
     var cluster = new ClusterAccess(environment, ClusterAccess.POD_CREDENTIALS, fallbackToken);
-    try (KubernetesClient client = cluster.client(name, flags.kubeconfig.get());
+    try (Telemetry telemetry = startTelemetry();
+        KubernetesClient client = cluster.client(name, flags.kubeconfig.get());
         ProbeServer probes = new ProbeServer();
-        Operator operator = settings().build(client)) {
+        MetricsService metrics = new MetricsService();
+        Operator operator = settings(telemetry).build(client)) {
       flags.probeAddress.get().ifPresent(at -> probes.start(at, operator::readyChecks));
-      if (flags.metricsAddress.get().isPresent()) {
-        log().info("This build serves no metrics, so --metrics-bind-address has no effect");
-      }
+      flags.metricsAddress.get().ifPresent(at -> metrics.start(at, flags, operator, telemetry));
       log().info("Using the API server at {}", client.getMasterUrl());
       // First, since whatever the set-up, the caches and the lease ask for may need a webhook.
       Optional<WebhookService> served =
@@ -183,7 +198,17 @@ public final class Launcher {
     return 0;
   }
 
-  private Operator.Builder settings() {
+  private Telemetry startTelemetry() {
+    flags.metricsAddress.get().ifPresent(at -> telemetrySettings.prometheus());
+    try {
+      return telemetrySettings.start();
+    } catch (IllegalArgumentException e) {
+      throw CannotStart.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Operator.Builder settings(Telemetry telemetry) {
+    builder.telemetry(telemetry);
     builder.watching(flags.namespaces.get());
     builder.shard(flags.watchLabelSelector.get());
     if (flags.leaderElect.get()) {

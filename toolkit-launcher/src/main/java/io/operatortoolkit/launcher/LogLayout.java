@@ -5,6 +5,8 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.StackTraceElementProxy;
 import ch.qos.logback.core.LayoutBase;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,6 +88,12 @@ final class LogLayout extends LayoutBase<ILoggingEvent> {
     FIRST.stream().filter(given::containsKey).forEach(key -> fields.put(key, ""));
     given.forEach(
         (key, value) -> fields.put(OURS.contains(key) ? "_" + key : key, String.valueOf(value)));
+    // A line is laid out on the thread that logs it.
+    SpanContext span = Span.current().getSpanContext();
+    if (span.isValid()) {
+      fields.put("trace_id", span.getTraceId());
+      fields.put("span_id", span.getSpanId());
+    }
     return fields;
   }
 
@@ -94,7 +102,7 @@ final class LogLayout extends LayoutBase<ILoggingEvent> {
   }
 
   /** With its causes, since without a stack trace this is all that is shown. */
-  private static String summary(IThrowableProxy error) {
+  static String summary(IThrowableProxy error) {
     var text = new StringBuilder(headline(error));
     for (IThrowableProxy cause = error.getCause(); cause != null; cause = cause.getCause()) {
       if (text.indexOf(headline(cause)) < 0) {

@@ -27,6 +27,10 @@ final class Logging {
     Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
     root.detachAndStopAllAppenders();
     root.addAppender(appender(context, settings));
+    var spanEvents = new SpanEvents();
+    spanEvents.setContext(context);
+    spanEvents.start();
+    root.addAppender(spanEvents);
 
     // Libraries stay at info: their debug logs are floods, and may hold credentials.
     Level level = Level.convertAnSLF4JLevel(settings.level());

@@ -40,6 +40,7 @@ final class WebhookService implements AutoCloseable {
         WebhookServer.of(webhooks)
             .address(address.resolve())
             .http2(flags.enableHttp2.get())
+            .telemetry(operator.telemetry())
             .serialization(operator.client().getKubernetesSerialization());
     CertificateManager manager = null;
     Path directory = flags.webhookCertificate.path().get().orElse(null);

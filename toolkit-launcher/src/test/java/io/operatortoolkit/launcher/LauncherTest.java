@@ -118,7 +118,7 @@ class LauncherTest {
     account.grant("list,watch", "configmaps");
     process.awaitReady();
     assertThat(process.log())
-        .containsOnlyOnce("serves no metrics")
+        .containsOnlyOnce("Serving metrics on 127.0.0.1:")
         .doesNotContain("\"debug\"", account.token());
   }
 

@@ -2,9 +2,13 @@ package io.operatortoolkit.launcher;
 
 import io.operatortoolkit.harness.OperatorProcess;
 import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 
 /** Runs main classes from the tests' class path, and ends them. */
 final class Programs implements AutoCloseable {
@@ -24,6 +28,18 @@ final class Programs implements AutoCloseable {
     OperatorProcess process = OperatorProcess.start(arguments, environment, home);
     started.add(process);
     return process;
+  }
+
+  /** For calling a program's servers. */
+  static SSLContext trusting(X509Certificate ca) throws Exception {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    store.setCertificateEntry("ca", ca);
+    var trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(store);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    return tls;
   }
 
   @Override

@@ -1,25 +1,37 @@
 package io.operatortoolkit.dag;
 
 import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
 /** The trace context and MDC of the thread that started a run, to be lent to each operand. */
 final class CallerScope {
+  /** How operands' spans are made, and what takes secrets out of their texts. */
+  record Tracing(OpenTelemetry telemetry, UnaryOperator<String> redact) {}
+
+  private static final int MAX_STACK_CHARS = 16_384;
+
   private final Tracer tracer;
+  private final UnaryOperator<String> redact;
   private final Context parent = Context.current();
   private final @Nullable Map<String, String> mdc = MDC.getCopyOfContextMap();
 
-  CallerScope(OpenTelemetry telemetry) {
-    tracer = telemetry.getTracer("io.operatortoolkit.dag");
+  CallerScope(Tracing tracing) {
+    tracer = tracing.telemetry().getTracer("io.operatortoolkit.dag");
+    redact = tracing.redact();
   }
 
   /** Gets a job's outcome inside a span of its own, and leaves this thread's MDC as it was. */
@@ -44,16 +56,32 @@ final class CallerScope {
     }
   }
 
-  private static void describe(Span span, OperandOutcome outcome) {
+  private void describe(Span span, OperandOutcome outcome) {
     if (!span.isRecording()) {
       return;
     }
-    String message = Summary.line(outcome.message());
+    String message = Summary.line(redact.apply(outcome.message()));
     span.setAttribute("operand.state", outcome.state().name().toLowerCase(Locale.ROOT));
     span.setAttribute("operand.message", message);
     outcome
         .error()
-        .ifPresent(error -> span.recordException(error).setStatus(StatusCode.ERROR, message));
+        .ifPresent(
+            error ->
+                span.addEvent("exception", describe(error)).setStatus(StatusCode.ERROR, message));
+  }
+
+  /** What {@link Span#recordException} would record, redacted and of bounded size. */
+  private Attributes describe(Throwable error) {
+    var printed = new StringWriter();
+    error.printStackTrace(new PrintWriter(printed));
+    String stack = redact.apply(printed.toString());
+    return Attributes.builder()
+        .put("exception.type", error.getClass().getName())
+        .put(
+            "exception.message",
+            Summary.line(redact.apply(Objects.toString(error.getMessage(), ""))))
+        .put("exception.stacktrace", stack.substring(0, Math.min(stack.length(), MAX_STACK_CHARS)))
+        .build();
   }
 
   private static void replaceMdc(@Nullable Map<String, String> entries) {

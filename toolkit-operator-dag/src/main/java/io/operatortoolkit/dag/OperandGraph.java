@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * The things that an operator looks after, and which of them requires which.
@@ -36,17 +37,17 @@ public final class OperandGraph<C> {
 
   private final Predicate<C> suspended;
   private final Executor executor;
-  private final OpenTelemetry telemetry;
+  private final CallerScope.Tracing tracing;
 
   private OperandGraph(
       List<Operand<C, ?>> operands,
       Predicate<C> suspended,
       Executor executor,
-      OpenTelemetry telemetry) {
+      CallerScope.Tracing tracing) {
     this.operands = operands;
     this.suspended = suspended;
     this.executor = executor;
-    this.telemetry = telemetry;
+    this.tracing = tracing;
   }
 
   /**
@@ -60,7 +61,10 @@ public final class OperandGraph<C> {
     Definition<C> definition = new Definition<>();
     define.accept(definition);
     return new OperandGraph<>(
-        definition.finish(), context -> false, Runnable::run, OpenTelemetry.noop());
+        definition.finish(),
+        context -> false,
+        Runnable::run,
+        new CallerScope.Tracing(OpenTelemetry.noop(), text -> text));
   }
 
   /**
@@ -72,13 +76,24 @@ public final class OperandGraph<C> {
    * a bounded pool that is also the executor. The graph never shuts it down.
    */
   public OperandGraph<C> parallel(Executor executor) {
-    return new OperandGraph<>(operands, suspended, requireNonNull(executor, "executor"), telemetry);
+    return new OperandGraph<>(operands, suspended, requireNonNull(executor, "executor"), tracing);
   }
 
   /** A copy that gives each operand a span, as a child of the caller's current one. */
   public OperandGraph<C> traced(OpenTelemetry telemetry) {
-    return new OperandGraph<>(
-        operands, suspended, executor, requireNonNull(telemetry, "telemetry"));
+    return traced(telemetry, text -> text);
+  }
+
+  /**
+   * As {@link #traced(OpenTelemetry)}, for operands that handle secrets.
+   *
+   * @param redact gets each message and stack trace before it goes on a span
+   */
+  public OperandGraph<C> traced(OpenTelemetry telemetry, UnaryOperator<String> redact) {
+    var tracing =
+        new CallerScope.Tracing(
+            requireNonNull(telemetry, "telemetry"), requireNonNull(redact, "redact"));
+    return new OperandGraph<>(operands, suspended, executor, tracing);
   }
 
   /**
@@ -86,7 +101,7 @@ public final class OperandGraph<C> {
    * What the condition throws reaches the caller of the run.
    */
   public OperandGraph<C> suspendedWhen(Predicate<? super C> condition) {
-    return new OperandGraph<>(operands, suspended.or(condition), executor, telemetry);
+    return new OperandGraph<>(operands, suspended.or(condition), executor, tracing);
   }
 
   /**
@@ -124,8 +139,7 @@ public final class OperandGraph<C> {
   }
 
   private GraphOutcome execute(List<Plan.Job> jobs) throws InterruptedException {
-    return GraphOutcome.of(
-        operands, new Scheduler(jobs, executor, new CallerScope(telemetry)).run());
+    return GraphOutcome.of(operands, new Scheduler(jobs, executor, new CallerScope(tracing)).run());
   }
 
   /**

@@ -3,22 +3,25 @@ package io.operatortoolkit.webhook;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.opentelemetry.api.trace.Span;
 import io.operatortoolkit.core.FieldError;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.Json;
+import io.operatortoolkit.core.internal.Spans;
 import io.operatortoolkit.core.internal.Trees;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one kind's functions for one round of admission. */
 record AdmissionReviewer<T extends HasMetadata>(
-    AdmissionWebhook<T> webhook, Phase phase, Codec codec) implements Reviewer {
+    AdmissionWebhook<T> webhook, Phase phase, Codec codec, Runnable onThrow) implements Reviewer {
 
   private static final Logger LOG = LoggerFactory.getLogger(AdmissionWebhook.class);
   private static final Map<String, Object> ALLOWED = Map.of("allowed", true);
@@ -26,6 +29,11 @@ record AdmissionReviewer<T extends HasMetadata>(
   @Override
   public String reviewKind() {
     return "AdmissionReview";
+  }
+
+  @Override
+  public String spanName() {
+    return (phase == Phase.MUTATE ? "mutate " : "validate ") + Kind.of(webhook.type).kind();
   }
 
   /** etcd stores 1.5 MiB, JSON may spell a byte with six, and an update has two objects: 18 MiB. */
@@ -38,10 +46,32 @@ record AdmissionReviewer<T extends HasMetadata>(
   public Map<String, Object> respond(Fields request) {
     var call = new AdmissionCall<>(request, webhook.type, codec);
     Map<String, Object> response = new LinkedHashMap<>(verdict(call));
+    describe(Span.current(), call, response);
     if (!call.warnings().isEmpty()) {
       response.put("warnings", call.warnings());
     }
     return response;
+  }
+
+  private void describe(Span span, AdmissionCall<T> call, Map<String, Object> response) {
+    if (!span.isRecording()) {
+      return;
+    }
+    Kind kind = Kind.of(webhook.type);
+    span.setAttribute("object.kind", kind.kind())
+        .setAttribute("object.namespace", Spans.cut(call.object().namespace()))
+        .setAttribute("object.name", Spans.cut(call.name()))
+        .setAttribute("operation", call.operation().name())
+        .setAttribute("user", Spans.cut(Objects.toString(call.user().getUsername(), "")))
+        .setAttribute("dry_run", call.dryRun())
+        .setAttribute("allowed", !response.containsKey("status"))
+        .setAttribute("patched", response.containsKey("patch"));
+    if (response.containsKey("status")) {
+      // The message of a denial may quote the object.
+      boolean secret = kind.groupKind().equals("Secret");
+      span.setAttribute(
+          "denial", Spans.cut(Trees.text(response, "status", secret ? "reason" : "message")));
+    }
   }
 
   private Map<String, Object> verdict(AdmissionCall<T> call) {
@@ -71,6 +101,8 @@ record AdmissionReviewer<T extends HasMetadata>(
       Throwable shown = kind.groupKind().equals("Secret") ? withoutMessages(e) : e;
       String what = phase == Phase.MUTATE ? "Defaulting" : "Validating";
       LOG.error("{} {} failed", what, Json.toText(call.object().toString()), shown);
+      Spans.record(Span.current(), e, shown, shown.toString());
+      onThrow.run();
       // Not 500: clients would retry it, and the function will throw again.
       return denied(
           403,

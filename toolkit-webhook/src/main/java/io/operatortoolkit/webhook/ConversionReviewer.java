@@ -1,10 +1,12 @@
 package io.operatortoolkit.webhook;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.opentelemetry.api.trace.Span;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.RawObject;
+import io.operatortoolkit.core.internal.Spans;
 import io.operatortoolkit.core.internal.Trees;
 import io.operatortoolkit.webhook.ConversionWebhook.Spoke;
 import java.util.ArrayList;
@@ -16,12 +18,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Converts the objects of a ConversionReview, each through the hub of its kind. */
-record ConversionReviewer(List<ConversionWebhook<?>> webhooks, Codec codec) implements Reviewer {
+record ConversionReviewer(List<ConversionWebhook<?>> webhooks, Codec codec, Runnable onThrow)
+    implements Reviewer {
   private static final Logger LOG = LoggerFactory.getLogger(ConversionWebhook.class);
 
   @Override
   public String reviewKind() {
     return "ConversionReview";
+  }
+
+  @Override
+  public String spanName() {
+    return "convert";
   }
 
   /** A list that is not paged comes in one review. */
@@ -33,6 +41,7 @@ record ConversionReviewer(List<ConversionWebhook<?>> webhooks, Codec codec) impl
   @Override
   public Map<String, Object> respond(Fields request) {
     String wanted = request.text("desiredAPIVersion");
+    Span span = Span.current().setAttribute("desired_api_version", Spans.cut(wanted));
     List<Map<String, Object>> converted = new ArrayList<>();
     for (Fields object : request.objects("objects")) {
       String from = object.text("apiVersion");
@@ -46,9 +55,14 @@ record ConversionReviewer(List<ConversionWebhook<?>> webhooks, Codec codec) impl
                 .formatted(kind, Json.toText(raw.key().toString()), from, wanted);
         LOG.error("{}", what, e);
         String why = e instanceof TerminalException ? e.getMessage() : e.toString();
+        Spans.record(span, e, e, what + ": " + why);
+        if (!(e instanceof TerminalException)) {
+          onThrow.run();
+        }
         return Map.of("result", Map.of("status", "Failure", "message", what + ": " + why));
       }
     }
+    span.setAttribute("objects", converted.size());
     return Map.of("result", Map.of("status", "Success"), "convertedObjects", converted);
   }
 

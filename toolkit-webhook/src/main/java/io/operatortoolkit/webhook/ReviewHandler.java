@@ -29,14 +29,17 @@ final class ReviewHandler extends Handler.Abstract {
 
   private final Map<String, Reviewer> reviewers;
   private final Duration bodyTimeout;
+  private final ReviewObserver observer;
 
-  ReviewHandler(Map<String, Reviewer> reviewers, Duration bodyTimeout) {
+  ReviewHandler(Map<String, Reviewer> reviewers, Duration bodyTimeout, ReviewObserver observer) {
+    this.observer = observer;
     this.reviewers = reviewers;
     this.bodyTimeout = bodyTimeout;
   }
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
+    observer.count(request, response);
     new Exchange(request, response, callback).begin();
     return true;
   }
@@ -123,7 +126,11 @@ final class ReviewHandler extends Handler.Abstract {
         return;
       }
       try {
-        send(HttpStatus.OK_200, JSON, answer(reviewer, body.toByteArray()));
+        send(
+            HttpStatus.OK_200,
+            JSON,
+            observer.trace(
+                request, reviewer.spanName(), () -> answer(reviewer, body.toByteArray())));
       } catch (BadRequest e) {
         refuse(HttpStatus.BAD_REQUEST_400, String.valueOf(e.getMessage()));
       } catch (RuntimeException | Error e) {

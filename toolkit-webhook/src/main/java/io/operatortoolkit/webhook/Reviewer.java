@@ -7,6 +7,9 @@ interface Reviewer {
   /** The {@code kind} of the bodies that it takes. */
   String reviewKind();
 
+  /** For its spans. */
+  String spanName();
+
   /** The largest body that it takes. */
   int maxBytes();
 

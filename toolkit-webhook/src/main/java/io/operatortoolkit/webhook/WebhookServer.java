@@ -3,8 +3,13 @@ package io.operatortoolkit.webhook;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.LongCounter;
 import io.operatortoolkit.core.internal.Codec;
+import io.operatortoolkit.core.internal.Meters;
 import io.operatortoolkit.webhook.internal.CertificateFiles;
+import io.operatortoolkit.webhook.internal.CertificateMetrics;
 import io.operatortoolkit.webhook.internal.CertificateSource;
 import io.operatortoolkit.webhook.internal.HttpsServer;
 import java.net.InetSocketAddress;
@@ -28,9 +33,12 @@ public final class WebhookServer implements AutoCloseable {
 
   private final HttpsServer server;
   private final Supplier<Optional<String>> certificateProblem;
+  private final Meters meters;
   private volatile boolean closed;
 
-  private WebhookServer(HttpsServer server, Supplier<Optional<String>> certificateProblem) {
+  private WebhookServer(
+      HttpsServer server, Supplier<Optional<String>> certificateProblem, Meters meters) {
+    this.meters = meters;
     this.server = server;
     this.certificateProblem = certificateProblem;
   }
@@ -55,6 +63,7 @@ public final class WebhookServer implements AutoCloseable {
   public void close() {
     closed = true;
     server.close();
+    meters.close();
   }
 
   /** The settings of a server. */
@@ -66,6 +75,7 @@ public final class WebhookServer implements AutoCloseable {
     private @Nullable CertificateManager manager;
     private @Nullable Path certificateFile;
     private @Nullable Path keyFile;
+    private OpenTelemetry telemetry = OpenTelemetry.noop();
     private Clock clock = Clock.systemUTC();
     // The API server waits for a webhook for 30 seconds at most.
     private Duration bodyTimeout = Duration.ofSeconds(30);
@@ -103,6 +113,12 @@ public final class WebhookServer implements AutoCloseable {
     public Builder certificateFiles(Path certificate, Path key) {
       this.certificateFile = requireNonNull(certificate);
       this.keyFile = requireNonNull(key);
+      return this;
+    }
+
+    /** Where the spans and metrics of requests go. Default: nowhere. */
+    public Builder telemetry(OpenTelemetry telemetry) {
+      this.telemetry = requireNonNull(telemetry);
       return this;
     }
 
@@ -144,26 +160,48 @@ public final class WebhookServer implements AutoCloseable {
     }
 
     WebhookServer start(CertificateSource source, Supplier<Optional<String>> problem) {
-      Map<String, Reviewer> reviewers = reviewers(new Codec(serialization));
-      var handler = new ReviewHandler(reviewers, bodyTimeout);
-      var server = new HttpsServer("webhooks", address, http2, idleTimeout, source, handler);
+      var meters = new Meters(telemetry);
+      Map<String, Reviewer> reviewers = reviewers(new Codec(serialization), meters);
+      var handler =
+          new ReviewHandler(
+              reviewers, bodyTimeout, new ReviewObserver(telemetry, meters, reviewers.keySet()));
+      HttpsServer server;
+      try {
+        server = new HttpsServer("webhooks", address, http2, idleTimeout, source, handler);
+      } catch (IllegalStateException e) {
+        meters.close();
+        throw e;
+      }
+      CertificateMetrics.register(meters, "webhook", source);
       LOG.info("Serving webhooks on port {}: {}", server.port(), reviewers.keySet());
-      return new WebhookServer(server, problem);
+      return new WebhookServer(server, problem, meters);
     }
 
-    private Map<String, Reviewer> reviewers(Codec codec) {
+    private Map<String, Reviewer> reviewers(Codec codec, Meters meters) {
+      LongCounter admissionThrows =
+          meters.counter(
+              "controller_runtime_webhook_panics_total",
+              "Admission functions that threw.",
+              Attributes.empty());
+      LongCounter conversionThrows =
+          meters.counter(
+              "controller_runtime_conversion_webhook_panics_total",
+              "Conversion functions that threw.",
+              Attributes.empty());
       Map<String, Reviewer> reviewers = new HashMap<>();
       for (AdmissionWebhook<?> webhook : webhooks.admissions) {
         // Both paths, so that a configuration from the release before, which may name either,
         // works.
         for (Phase phase : Phase.values()) {
           reviewers.put(
-              phase.path(Kind.of(webhook.type)), new AdmissionReviewer<>(webhook, phase, codec));
+              phase.path(Kind.of(webhook.type)),
+              new AdmissionReviewer<>(webhook, phase, codec, () -> admissionThrows.add(1)));
         }
       }
       if (!webhooks.conversions.isEmpty()) {
         reviewers.put(
-            Webhooks.CONVERSION_PATH, new ConversionReviewer(webhooks.conversions, codec));
+            Webhooks.CONVERSION_PATH,
+            new ConversionReviewer(webhooks.conversions, codec, () -> conversionThrows.add(1)));
       }
       return Map.copyOf(reviewers);
     }

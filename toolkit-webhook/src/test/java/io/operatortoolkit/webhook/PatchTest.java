@@ -145,7 +145,7 @@ class PatchTest {
   }
 
   private static Map<String, Object> respond(AdmissionWebhook<?> webhook, String object) {
-    return new AdmissionReviewer<>(webhook, Phase.MUTATE, new Codec(SERIALIZATION))
+    return new AdmissionReviewer<>(webhook, Phase.MUTATE, new Codec(SERIALIZATION), () -> {})
         .respond(Fields.of("", Map.of("operation", "CREATE", "object", Json.parseObject(object))));
   }
 

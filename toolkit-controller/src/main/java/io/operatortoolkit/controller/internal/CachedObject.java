@@ -135,6 +135,10 @@ public final class CachedObject {
     return indexed;
   }
 
+  int packedBytes() {
+    return packed.length;
+  }
+
   /** The object without its managedFields. */
   public String json() {
     return new String(packer.unpack(packed, objectLength), UTF_8);

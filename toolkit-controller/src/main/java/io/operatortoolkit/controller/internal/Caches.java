@@ -1,6 +1,7 @@
 package io.operatortoolkit.controller.internal;
 
 import io.operatortoolkit.core.internal.ApiServer;
+import io.operatortoolkit.core.internal.Meters;
 import io.operatortoolkit.core.internal.ObjectRef;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Selection;
@@ -76,7 +77,8 @@ public final class Caches {
     return watcher != null && watcher.isIdle();
   }
 
-  public synchronized void start() {
+  public synchronized void start(Meters meters) {
+    CacheMetrics.register(meters, watchers.values());
     // Not daemons: a started operator keeps the JVM alive until it is closed.
     watchers.forEach(
         (selection, watcher) ->

@@ -33,10 +33,13 @@ public final class FightDetector {
 
   private final String manager;
   private final Duration interval;
+  private final Runnable onFight;
   private final Map<Pair, History> recent = new HashMap<>();
   private long sweptAt = System.nanoTime();
 
-  public FightDetector(String manager, Duration interval) {
+  /** {@code onFight} runs when a fight begins. */
+  public FightDetector(String manager, Duration interval, Runnable onFight) {
+    this.onFight = onFight;
     this.manager = manager;
     this.interval = interval;
   }
@@ -68,6 +71,9 @@ public final class FightDetector {
                   write.ref(),
                   undone ? rival(write.before()) : "what it should hold keeps changing",
                   Text.of(interval));
+      if (history.reported.isEmpty()) {
+        onFight.run();
+      }
       if (!message.equals(history.reported)) {
         history.reported = message;
         report.accept(message);
@@ -76,11 +82,17 @@ public final class FightDetector {
     return rest;
   }
 
-  /** Whoever wrote last, apart from us and from writers of the status. */
   private String rival(@Nullable RawObject before) {
     if (before == null) {
       return "someone keeps deleting it";
     }
+    List<String> names = lastWriters(before).stream().map(name -> '"' + name + '"').toList();
+    return (names.isEmpty() ? "someone" : "the field manager " + String.join(" or ", names))
+        + " keeps changing it back";
+  }
+
+  /** Whoever wrote last, apart from us and from writers of the status. Empty if that is unknown. */
+  public List<String> lastWriters(RawObject before) {
     List<Object> others =
         before.managedFields().stream()
             .filter(entry -> !Trees.text(entry, "manager").split("/", 2)[0].equals(manager))
@@ -93,13 +105,10 @@ public final class FightDetector {
       latest = time.compareTo(latest) > 0 ? time : latest;
     }
     String last = latest;
-    List<String> names =
-        others.stream()
-            .filter(entry -> Trees.text(entry, "time").equals(last))
-            .map(entry -> '"' + Trees.text(entry, "manager") + '"')
-            .distinct()
-            .toList();
-    return (names.isEmpty() ? "someone" : "the field manager " + String.join(" or ", names))
-        + " keeps changing it back";
+    return others.stream()
+        .filter(entry -> Trees.text(entry, "time").equals(last))
+        .map(entry -> Trees.text(entry, "manager"))
+        .distinct()
+        .toList();
   }
 }

@@ -14,6 +14,16 @@ final class ObjectTable {
 
   private final Map<String, Map<String, CachedObject>> byNamespace = new HashMap<>();
   private final Map<Filed, Set<CachedObject>> byValue = new HashMap<>();
+  private int size;
+  private long packedBytes;
+
+  int size() {
+    return size;
+  }
+
+  long packedBytes() {
+    return packedBytes;
+  }
 
   @Nullable CachedObject get(ObjectKey key) {
     return byNamespace.getOrDefault(key.namespace(), Map.of()).get(key.name());
@@ -22,6 +32,8 @@ final class ObjectTable {
   /** Returns the object that it replaces. */
   @Nullable CachedObject put(CachedObject object) {
     CachedObject old = remove(object.key());
+    size++;
+    packedBytes += object.packedBytes();
     byNamespace
         .computeIfAbsent(object.key().namespace(), unused -> new HashMap<>())
         .put(object.key().name(), object);
@@ -36,6 +48,8 @@ final class ObjectTable {
     if (namespace == null || old == null) {
       return null;
     }
+    size--;
+    packedBytes -= old.packedBytes();
     if (namespace.isEmpty()) {
       byNamespace.remove(key.namespace());
     }

@@ -74,6 +74,14 @@ public final class Store {
     return synced;
   }
 
+  synchronized int size() {
+    return watched.size();
+  }
+
+  synchronized long packedBytes() {
+    return watched.packedBytes();
+  }
+
   public synchronized @Nullable CachedObject get(ObjectKey key) {
     Ahead entry = ahead.get(key);
     return entry == null ? watched.get(key) : entry.object();

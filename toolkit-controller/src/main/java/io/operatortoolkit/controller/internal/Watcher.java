@@ -38,6 +38,7 @@ final class Watcher implements Runnable {
 
   private volatile boolean clusterScoped;
   private volatile boolean established;
+  private volatile long heardAt = System.nanoTime();
   private @Nullable String version;
   private boolean expired;
   private int failures;
@@ -69,6 +70,11 @@ final class Watcher implements Runnable {
 
   boolean isIdle() {
     return spare && clusterScoped;
+  }
+
+  /** Nanoseconds since the server last showed that this watch works, or since it was made. */
+  long age() {
+    return System.nanoTime() - heardAt;
   }
 
   /** Why the store cannot be taken for current. */
@@ -151,6 +157,7 @@ final class Watcher implements Runnable {
 
   private void establish() {
     established = true;
+    heardAt = System.nanoTime();
     expired = false;
     failures = 0;
     if (problems.clear(this)) {
@@ -188,6 +195,7 @@ final class Watcher implements Runnable {
       default -> throw new IllegalStateException("unknown event type \"" + event.type() + "\"");
     }
     version = event.object().resourceVersion();
+    heardAt = System.nanoTime();
     return true;
   }
 

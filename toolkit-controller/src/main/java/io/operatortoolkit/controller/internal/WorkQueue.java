@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,16 @@ public final class WorkQueue<K> {
   /** A key's turn, or the wish for one. */
   public record Turn<K>(K key, Lane lane, Cause cause) {}
 
+  /**
+   * The queue in figures.
+   *
+   * @param urgent the keys in that lane that wait only for a worker
+   * @param backlog the same for the other lane
+   * @param adds how often a key has entered a lane
+   * @param schedules how often a later turn has been asked for
+   */
+  public record Load(int urgent, int backlog, long adds, long schedules) {}
+
   private final class Entry {
     final K key;
     final long id = nextId++;
@@ -46,6 +57,7 @@ public final class WorkQueue<K> {
     @Nullable Turn<K> scheduled;
     long scheduledAt;
     long alarmAt;
+    long inLaneSince;
 
     Entry(K key) {
       this.key = key;
@@ -54,17 +66,26 @@ public final class WorkQueue<K> {
 
   private final LongSupplier nanos;
   private final long origin;
+  private final LongConsumer waited;
   private final Map<K, Entry> entries = new HashMap<>();
   private final Set<Entry> urgent = new LinkedHashSet<>();
   private final Set<Entry> backlog = new LinkedHashSet<>();
   private final TreeSet<Entry> alarms =
       new TreeSet<>(Comparator.<Entry>comparingLong(e -> e.alarmAt).thenComparingLong(e -> e.id));
   private long nextId;
+  private long adds;
+  private long schedules;
   private int urgentStreak;
   private int active;
   private boolean closed;
 
   public WorkQueue(LongSupplier nanos) {
+    this(nanos, unused -> {});
+  }
+
+  /** {@code waited} gets the nanoseconds that each turn has waited for a worker. */
+  public WorkQueue(LongSupplier nanos, LongConsumer waited) {
+    this.waited = waited;
     this.nanos = nanos;
     this.origin = nanos.getAsLong();
   }
@@ -84,6 +105,7 @@ public final class WorkQueue<K> {
   public synchronized void schedule(K key, Lane lane, Cause cause, Duration delay) {
     Entry entry = taken(key);
     long at = after(delay);
+    schedules++;
     if (entry.scheduled == null || at < entry.scheduledAt) {
       entry.scheduled = new Turn<>(key, lane, cause);
       entry.scheduledAt = at;
@@ -130,6 +152,7 @@ public final class WorkQueue<K> {
     urgentStreak = backlogsTurn || backlog.isEmpty() ? 0 : urgentStreak + 1;
     Entry entry = lane.iterator().next();
     lane.remove(entry);
+    waited.accept(now() - entry.inLaneSince);
     Turn<K> turn = Objects.requireNonNull(entry.wanted);
     entry.wanted = null;
     entry.scheduled = null;
@@ -151,6 +174,10 @@ public final class WorkQueue<K> {
     return entries.size();
   }
 
+  public synchronized Load load() {
+    return new Load(urgent.size(), backlog.size(), adds, schedules);
+  }
+
   /** Hands out no more turns. */
   public synchronized void close() {
     closed = true;
@@ -170,8 +197,11 @@ public final class WorkQueue<K> {
     }
     if (entry.wanted != null && entry.notBefore <= now) {
       boolean isUrgent = entry.wanted.lane() == Lane.URGENT;
-      (isUrgent ? backlog : urgent).remove(entry);
-      (isUrgent ? urgent : backlog).add(entry);
+      boolean moved = (isUrgent ? backlog : urgent).remove(entry);
+      if ((isUrgent ? urgent : backlog).add(entry) && !moved) {
+        entry.inLaneSince = now;
+        adds++;
+      }
     } else {
       entry.alarmAt =
           entry.wanted == null && entry.scheduled != null ? entry.scheduledAt : entry.notBefore;

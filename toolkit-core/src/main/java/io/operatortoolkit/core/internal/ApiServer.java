@@ -4,6 +4,7 @@ import static io.operatortoolkit.core.internal.ApiResource.escape;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.opentelemetry.api.OpenTelemetry;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +26,12 @@ public final class ApiServer {
   private final Duration timeout;
 
   public ApiServer(KubernetesClient client, String fieldManager, Duration timeout) {
-    this.transport = new Transport(client);
+    this(client, fieldManager, timeout, OpenTelemetry.noop());
+  }
+
+  public ApiServer(
+      KubernetesClient client, String fieldManager, Duration timeout, OpenTelemetry telemetry) {
+    this.transport = new Transport(client, telemetry);
     this.discovery = new Discovery(transport, timeout);
     this.codec = new Codec(client.getKubernetesSerialization());
     this.fieldManager = fieldManager;

@@ -65,6 +65,7 @@ final class Applier {
     for (int attempt = 1; ; attempt++) {
       if (known != null && !needsWrite(known)) {
         writer.kept(ref);
+        writer.applied(ref, wanted, null);
         return Write.skipped(ref, known);
       }
       if (known == null || ownership.adopts(known)) {
@@ -185,6 +186,7 @@ final class Applier {
     boolean changed = known == null || !known.resourceVersion().equals(reply.resourceVersion());
     Write write = new Write(ref, known, reply, changed, wanted);
     writer.wrote(write, false);
+    writer.applied(ref, wanted, write);
     return write;
   }
 

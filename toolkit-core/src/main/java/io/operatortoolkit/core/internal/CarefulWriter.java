@@ -59,6 +59,15 @@ public abstract class CarefulWriter implements CarefulClient {
   /** An apply has found nothing to write. */
   protected void kept(ObjectRef ref) {}
 
+  /** An apply has ended. Its write is null if it needed no request. */
+  protected void applied(ObjectRef ref, Map<String, Object> wanted, @Nullable Write write) {}
+
+  /** A patch has found nothing to write. */
+  protected void spared() {}
+
+  /** The server has accepted a delete. The object may linger. */
+  protected void deleted(ObjectRef ref) {}
+
   /** Whether there is a reason to think that the owner may be gone. */
   protected boolean doubtsOwner() {
     return false;
@@ -131,6 +140,7 @@ public abstract class CarefulWriter implements CarefulClient {
         continue;
       }
       if (intent.isEmpty()) {
+        spared();
         return Write.skipped(ref, base);
       }
       Map<String, Object> metadata = new LinkedHashMap<>(Trees.map(intent, "metadata"));
@@ -192,6 +202,7 @@ public abstract class CarefulWriter implements CarefulClient {
     }
     try {
       RawObject lingering = guard(() -> server.delete(ref, preconditions));
+      deleted(ref);
       if (lingering != null) {
         // The reply may show what others did since, so it does not count as our own version.
         wrote(new Write(ref, lingering, lingering, false, Map.of()), false);

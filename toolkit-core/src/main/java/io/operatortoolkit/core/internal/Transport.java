@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.opentelemetry.api.OpenTelemetry;
 import java.net.ConnectException;
 import java.net.URI;
 import java.time.Duration;
@@ -24,8 +25,9 @@ final class Transport {
 
   private final HttpClient http;
   private final String server;
+  private final RequestObserver observer;
 
-  Transport(KubernetesClient client) {
+  Transport(KubernetesClient client, OpenTelemetry telemetry) {
     // The derived client shares its connections with the caller's, and is not ours to close.
     http =
         client
@@ -35,6 +37,7 @@ final class Transport {
                     .build())
             .getHttpClient();
     server = client.getMasterUrl().toString().replaceAll("/+$", "");
+    observer = new RequestObserver(telemetry, URI.create(server));
   }
 
   /** Starts a request that may last {@code limit} in all. */
@@ -62,7 +65,7 @@ final class Transport {
     }
     ResponseStream body = new ResponseStream(what, forEachChunk);
     HttpResponse<AsyncBody> response =
-        await(what, http.consumeBytes(request.build(), body), forHeaders);
+        observer.observe(request, built -> await(what, http.consumeBytes(built, body), forHeaders));
     body.start(response.body());
     if (response.isSuccessful()) {
       return body;

@@ -33,6 +33,8 @@ public final class CertificateFiles implements CertificateSource {
   private KeyedCertificate current;
   private Instant checked;
   private String complaint = "";
+  private long reads = 1;
+  private long failedReads;
 
   /**
    * Reads the files.
@@ -58,11 +60,22 @@ public final class CertificateFiles implements CertificateSource {
     return Optional.of(current);
   }
 
+  /** How often the files were found changed, and once for the start. */
+  synchronized long reads() {
+    return reads;
+  }
+
+  /** How often what they had changed to was unusable. */
+  synchronized long failedReads() {
+    return failedReads;
+  }
+
   private void reload() {
     try {
       List<String> fresh = List.of(read(certificateFile), read(keyFile));
       if (!fresh.equals(texts)) {
         current = parse(fresh);
+        reads++;
         texts = fresh;
         LOG.info("Serving {} from {}", current, certificateFile);
       }
@@ -71,6 +84,8 @@ public final class CertificateFiles implements CertificateSource {
       String message = String.valueOf(e.getMessage());
       if (!message.equals(complaint)) {
         complaint = message;
+        reads++;
+        failedReads++;
         LOG.warn("{}. Still serving {}", message, current);
       }
     }

@@ -1,0 +1,157 @@
+package io.operatortoolkit.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/**
+ * A program that some tests check files with. It is taken from {@code PATH} or from the user's
+ * cache, which is filled from the system's apt sources, or else from its makers' release.
+ *
+ * @param debianPackages the packages that may hold it, which differ between releases
+ * @param archive a .tar.gz with the program one directory down; {@code %s} is like linux-amd64
+ * @param checksums a file in the form that sha256sum writes
+ */
+public record Tool(String name, List<String> debianPackages, String archive, String checksums) {
+  private static final String PROMETHEUS =
+      "https://github.com/prometheus/prometheus/releases/download/v2.42.0/";
+
+  public static final Tool PROMTOOL =
+      new Tool(
+          "promtool",
+          List.of("promtool", "prometheus"),
+          PROMETHEUS + "prometheus-2.42.0.%s.tar.gz",
+          PROMETHEUS + "sha256sums.txt");
+
+  /** Runs it, and returns what it printed. Throws with that if it fails. */
+  public String run(String input, String... arguments) {
+    List<String> command = new ArrayList<>(List.of(find(System.getenv()).toString()));
+    command.addAll(List.of(arguments));
+    return execute(command, input);
+  }
+
+  Path find(Map<String, String> environment) {
+    String home =
+        environment.getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
+    Path cached = Path.of(home, "operator-toolkit", "tools", name);
+    String path = environment.getOrDefault("PATH", "");
+    return locate(name, path)
+        .orElseGet(() -> Files.isExecutable(cached) ? cached : install(cached, path));
+  }
+
+  private static Optional<Path> locate(String program, String path) {
+    return Stream.of(path.split(":", -1))
+        .filter(directory -> !directory.isEmpty())
+        .map(directory -> Path.of(directory, program))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  private interface Source {
+    Path fetch(Path scratch) throws IOException;
+  }
+
+  private Path install(Path target, String path) {
+    List<Source> sources = new ArrayList<>();
+    if (locate("apt-get", path).isPresent()) {
+      debianPackages.forEach(each -> sources.add(scratch -> fromDebian(each, scratch)));
+    }
+    sources.add(this::fromRelease);
+    var failures = new StringJoiner("\n");
+    for (Source source : sources) {
+      try {
+        Path scratch =
+            Files.createTempDirectory(Files.createDirectories(target.getParent()), "installing");
+        try {
+          return Files.move(source.fetch(scratch), target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+          execute(List.of("rm", "-rf", scratch.toString()), "");
+        }
+      } catch (IOException | IllegalStateException e) {
+        failures.add(e.toString());
+      }
+    }
+    throw new IllegalStateException(
+        "Cannot install %s, so put it on PATH:\n%s".formatted(name, failures));
+  }
+
+  /** Unpacks the package, with lists of its own. That needs no root and starts no service. */
+  private Path fromDebian(String debianPackage, Path scratch) {
+    String script =
+        """
+        cd "$1" && mkdir -p lists/partial
+        set -- "$2" -o "Dir::State::lists=$1/lists" -o "Dir::Cache=$1" -o Debug::NoLocking=true
+        package=$1 && shift
+        apt-get "$@" update && apt-get "$@" download "$package" && dpkg-deb --extract ./*.deb .
+        """;
+    execute(List.of("sh", "-ec", script, "sh", scratch.toString(), debianPackage), "");
+    return scratch.resolve("usr/bin").resolve(name);
+  }
+
+  private Path fromRelease(Path scratch) throws IOException {
+    String platform =
+        (System.getProperty("os.name").startsWith("Mac") ? "darwin" : "linux")
+            + (System.getProperty("os.arch").equals("aarch64") ? "-arm64" : "-amd64");
+    String url = archive.replace("%s", platform);
+    byte[] bytes = download(url);
+    String sums = new String(download(checksums.replace("%s", platform)), UTF_8);
+    if (!sums.contains(sha256(bytes))) {
+      throw new IOException(url + " does not have its published checksum");
+    }
+    Path file = Files.write(scratch.resolve("release.tar.gz"), bytes);
+    execute(
+        List.of("tar", "-xzf", file.toString(), "--strip-components=1", "-C", scratch.toString()),
+        "");
+    return scratch.resolve(name);
+  }
+
+  private static byte[] download(String url) throws IOException {
+    URLConnection connection = URI.create(url).toURL().openConnection();
+    connection.setConnectTimeout((int) Wait.PATIENCE.toMillis());
+    connection.setReadTimeout((int) Wait.PATIENCE.toMillis());
+    try (InputStream body = connection.getInputStream()) {
+      return body.readAllBytes();
+    }
+  }
+
+  static String sha256(byte[] bytes) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every Java platform has SHA-256", e);
+    }
+  }
+
+  private static String execute(List<String> command, String input) {
+    try {
+      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      try (OutputStream in = process.getOutputStream()) {
+        in.write(input.getBytes(UTF_8));
+      }
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      if (process.onExit().join().exitValue() != 0) {
+        throw new IllegalStateException(String.join(" ", command) + " failed:\n" + output);
+      }
+      return output;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot run " + command.get(0), e);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.operatortoolkit.telemetry;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Reads as much of the standard settings as it takes to know whether anything is exported. The SDK
+ * reads the rest, but left to itself it would export to localhost when nothing is set.
+ *
+ * @param overrides by property name. They come before system properties and variables.
+ */
+record ExportSettings(Map<String, String> overrides) {
+  static final String ENDPOINT = "otel.exporter.otlp.endpoint";
+  private static final List<String> SIGNALS = List.of("traces", "metrics");
+
+  boolean exports() {
+    return !get("otel.sdk.disabled").equalsIgnoreCase("true")
+        && SIGNALS.stream().anyMatch(signal -> !exporter(signal).equals("none"));
+  }
+
+  private Map<String, String> defaults() {
+    Map<String, String> defaults = new HashMap<>();
+    SIGNALS.forEach(signal -> defaults.put("otel." + signal + ".exporter", exporter(signal)));
+    defaults.put("otel.logs.exporter", "none");
+    defaults.put("otel.exporter.otlp.protocol", "http/protobuf");
+    return defaults;
+  }
+
+  /** For the SDK, above everything else. A variable that is set but empty counts as not set. */
+  Map<String, String> settled() {
+    Map<String, String> settled = new HashMap<>(overrides);
+    defaults()
+        .forEach(
+            (property, fallback) -> {
+              if (get(property).isEmpty()) {
+                settled.put(property, fallback);
+              }
+            });
+    return settled;
+  }
+
+  /** The SDK's own complaints do not say which variable is wrong. */
+  void check() {
+    for (String property : List.of(ENDPOINT, endpointOf("traces"), endpointOf("metrics"))) {
+      String url = get(property);
+      if (!url.isEmpty() && !url.matches("https?://[^\\s/?#]+(/[^\\s?#]*)?")) {
+        // Not the value, which may hold a password.
+        throw new IllegalArgumentException(
+            "The OTLP endpoint (%s) must be a URL like http://localhost:4318"
+                .formatted(variable(property)));
+      }
+    }
+  }
+
+  private String exporter(String signal) {
+    String named = get("otel." + signal + ".exporter");
+    if (!named.isEmpty()) {
+      return named;
+    }
+    return get(ENDPOINT).isEmpty() && get(endpointOf(signal)).isEmpty() ? "none" : "otlp";
+  }
+
+  private static String endpointOf(String signal) {
+    return "otel.exporter.otlp." + signal + ".endpoint";
+  }
+
+  private String get(String property) {
+    String value = overrides.getOrDefault(property, System.getProperty(property));
+    return Objects.toString(value == null ? System.getenv(variable(property)) : value, "").strip();
+  }
+
+  private static String variable(String property) {
+    return property.toUpperCase(Locale.ROOT).replace('.', '_');
+  }
+}

@@ -1,0 +1,140 @@
+package io.operatortoolkit.telemetry;
+
+import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.metrics.MeterProvider;
+import io.opentelemetry.api.trace.TracerProvider;
+import io.opentelemetry.context.propagation.ContextPropagators;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@link OpenTelemetry} that exports over OTLP, gives its metrics as Prometheus text, or both.
+ * With neither, it is the API's no-op, and has no thread and no connection.
+ *
+ * <p>Export happens in the background, from a bounded queue: a slow or dead collector costs spans,
+ * and never time. Nothing is registered globally.
+ */
+public final class Telemetry implements OpenTelemetry, AutoCloseable {
+  private final OpenTelemetry traces;
+  private final MeterProvider metrics;
+  private final @Nullable Sdk sdk;
+
+  private Telemetry(OpenTelemetry traces, MeterProvider metrics, @Nullable Sdk sdk) {
+    this.traces = traces;
+    this.metrics = metrics;
+    this.sdk = sdk;
+  }
+
+  /**
+   * Starts the settings.
+   *
+   * @param service the {@code service.name}, unless the {@code OTEL_*} variables give another
+   */
+  public static Builder named(String service) {
+    if (service.isBlank()) {
+      throw new IllegalArgumentException("The service name is blank");
+    }
+    return new Builder(service);
+  }
+
+  @Override
+  public TracerProvider getTracerProvider() {
+    return traces.getTracerProvider();
+  }
+
+  @Override
+  public MeterProvider getMeterProvider() {
+    return metrics;
+  }
+
+  @Override
+  public ContextPropagators getPropagators() {
+    return traces.getPropagators();
+  }
+
+  /**
+   * All metrics as they are now, to be served as {@code text/plain; version=0.0.4; charset=utf-8}.
+   *
+   * @throws IllegalStateException without {@link Builder#prometheus}
+   */
+  public String prometheusText() {
+    PrometheusReader reader = sdk == null ? null : sdk.prometheus();
+    if (reader == null) {
+      throw new IllegalStateException(
+          "There is no Prometheus text: add prometheus() before start()");
+    }
+    return reader.text();
+  }
+
+  /** Exports what is left, and gives up on that after 5 seconds. */
+  @Override
+  public void close() {
+    if (sdk != null) {
+      sdk.close();
+    }
+  }
+
+  /** Collects the settings. */
+  public static final class Builder {
+    private final String service;
+    private final Map<String, String> overrides = new HashMap<>();
+    private boolean prometheus;
+    private @Nullable OpenTelemetry own;
+
+    private Builder(String service) {
+      this.service = service;
+    }
+
+    /**
+     * Exports traces and metrics to this collector, over HTTP. Default: where the standard {@code
+     * OTEL_*} variables or {@code otel.*} system properties say, and if they name no endpoint and
+     * no exporter, nowhere. Their other settings, such as the sampler, hold either way.
+     *
+     * @param endpoint such as {@code http://localhost:4318}
+     */
+    public Builder otlp(String endpoint) {
+      return set(ExportSettings.ENDPOINT, endpoint);
+    }
+
+    Builder set(String property, String value) {
+      overrides.put(property, value);
+      return this;
+    }
+
+    /** Keeps the metrics for {@link Telemetry#prometheusText}. Default: no. */
+    public Builder prometheus() {
+      prometheus = true;
+      return this;
+    }
+
+    /**
+     * Sends everything to an instance of yours, which is never closed, and exports nothing itself.
+     * With {@link #prometheus}, yours gets only the traces.
+     */
+    public Builder using(OpenTelemetry telemetry) {
+      own = Objects.requireNonNull(telemetry, "telemetry");
+      return this;
+    }
+
+    /**
+     * Starts. No connection is opened until there is something to export.
+     *
+     * @throws IllegalArgumentException if a setting is bad
+     */
+    public Telemetry start() {
+      var settings = new ExportSettings(overrides);
+      if (own != null && overrides.containsKey(ExportSettings.ENDPOINT)) {
+        throw new IllegalArgumentException("Telemetry takes otlp(...) or using(...), not both");
+      }
+      if (own == null && settings.exports()) {
+        Sdk sdk = Sdk.exporting(service, settings, prometheus);
+        return new Telemetry(sdk.traces(), sdk.metrics(), sdk);
+      }
+      OpenTelemetry given = own == null ? OpenTelemetry.noop() : own;
+      Sdk sdk = prometheus ? Sdk.local() : null;
+      return new Telemetry(given, sdk == null ? given.getMeterProvider() : sdk.metrics(), sdk);
+    }
+  }
+}
