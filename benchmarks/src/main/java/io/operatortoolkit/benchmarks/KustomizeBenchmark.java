@@ -87,7 +87,7 @@ public final class KustomizeBenchmark {
   }
 
   /** What a reconcile would do for one object. */
-  private static Manifests renderFor(String site, Kustomize tree) {
+  static Manifests renderFor(String site, Kustomize tree) {
     return tree.withNamespace("web")
         .withNamePrefix(site + "-")
         .render(

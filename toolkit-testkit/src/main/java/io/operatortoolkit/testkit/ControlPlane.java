@@ -156,17 +156,26 @@ public final class ControlPlane implements AutoCloseable {
     return kubelet.keepTerminating(filter);
   }
 
-  /** Kills the API server, as a crash would. Controllers and pods stand still while it is away. */
-  public synchronized void stopApiServer() {
+  /**
+   * Stops the controller manager and the kubelet, so that objects change only when a client writes
+   * them. {@link #startApiServer} brings them back.
+   */
+  public synchronized void stopControllers() {
     kubelet.stop();
     collectorRefresh.stop();
+    servers.stopControllerManager();
+  }
+
+  /** Kills the API server, as a crash would. Controllers and pods stand still while it is away. */
+  public synchronized void stopApiServer() {
+    stopControllers();
     servers.stopApiServer();
     proxies.forEach(FaultProxy::cutConnections);
   }
 
   /**
    * Starts the API server again, with the same address, data and credentials, and returns when it
-   * is ready. Does nothing if it is running.
+   * is ready. The controllers start too. What is running is left alone.
    */
   public synchronized void startApiServer() {
     servers.startApiServer();

@@ -73,6 +73,9 @@ final class Servers implements AutoCloseable {
       throw new IllegalStateException("The control plane is closed");
     }
     if (apiServer != null) {
+      if (controllerManager == null) {
+        restartControllerManager();
+      }
       return;
     }
     ChildProcess started =
@@ -133,10 +136,14 @@ final class Servers implements AutoCloseable {
 
   /** The controller manager goes too, or it would come back only after a long backoff. */
   synchronized void stopApiServer() {
-    stop(controllerManager);
-    controllerManager = null;
+    stopControllerManager();
     stop(apiServer);
     apiServer = null;
+  }
+
+  synchronized void stopControllerManager() {
+    stop(controllerManager);
+    controllerManager = null;
   }
 
   /** Does not wait: controllers catch up with whatever happened before they started. */

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -55,6 +56,18 @@ class KubeletTest {
     return admin.pods().list().getItems().stream()
         .map(pod -> pod.getSpec().getContainers().get(0).getImage())
         .toList();
+  }
+
+  @Test
+  void aWorkloadWaitsWhileTheControllersAreStopped(ControlPlane plane, KubernetesClient admin) {
+    plane.stopControllers();
+    HasMetadata workload = workload(admin, "Deployment");
+    eventually()
+        .during(Duration.ofMillis(500))
+        .until(() -> admin.apps().replicaSets().list().getItems().isEmpty());
+
+    plane.startApiServer();
+    awaitStatus(admin, workload, "availableReplicas");
   }
 
   @ParameterizedTest

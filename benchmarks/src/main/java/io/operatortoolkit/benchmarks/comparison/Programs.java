@@ -1,0 +1,146 @@
+package io.operatortoolkit.benchmarks.comparison;
+
+import io.operatortoolkit.harness.OperatorProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The command line of each side. Paths start at the repository's root.
+ *
+ * @param output gets the logs, histograms and recordings
+ * @param extraFlags for every side's JVM; they win over all others
+ * @param sharing whether each side gets an archive of its classes
+ */
+record Programs(Path output, List<String> extraFlags, boolean sharing, boolean recording) {
+  /** The examples' collector and compiler. Full collections leave no dead objects to be counted. */
+  private static final List<String> COMMON =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:-UsePerfData",
+          "-XX:+ExitOnOutOfMemoryError",
+          "-XX:MarkSweepAlwaysCompactCount=1",
+          "-Xmx2g");
+
+  private static final Path JOSDK = Path.of("benchmarks/josdk/target/josdk-operators.jar");
+  private static final Path BENCHMARKS = Path.of("benchmarks/target/benchmarks.jar");
+  private static final Path ARCHIVES = Path.of("benchmarks/target/archives");
+
+  /** What saves memory beside a small heap, at little cost in time. */
+  static List<String> squeezedInto(int mebibytes) {
+    return List.of("-Xmx" + mebibytes + "m", "-Xms8m", "-Xss512k", "-XX:CICompilerCount=1");
+  }
+
+  /** For the record. */
+  String describe() throws IOException {
+    String flags = String.join(" ", Stream.concat(COMMON.stream(), extraFlags.stream()).toList());
+    try (Stream<Path> jars = Files.list(JOSDK.resolveSibling("lib"))) {
+      String version =
+          jars.map(jar -> jar.getFileName().toString())
+              .filter(name -> name.startsWith("operator-framework-core-"))
+              .map(name -> name.replaceAll("operator-framework-core-|\\.jar", ""))
+              .findFirst()
+              .orElseThrow();
+      return "JOSDK %s. Every side runs with `%s`, %s class-data sharing%s."
+          .formatted(version, flags, sharing ? "with" : "without", recording ? ", under JFR" : "");
+    }
+  }
+
+  Contender start(Trial trial, Fixture fixture, List<String> jvmFlags, String... arguments)
+      throws IOException {
+    List<String> flags = new ArrayList<>(jvmFlags);
+    if (sharing) {
+      // With "on", an archive that does not fit is an error, not a quiet handicap.
+      flags.addAll(List.of("-Xshare:on", "-XX:SharedArchiveFile=" + archive(trial)));
+    }
+    if (recording) {
+      flags.add("-XX:FlightRecorderOptions:stackdepth=256");
+      flags.add("-XX:StartFlightRecording:settings=profile,filename=" + keptAs(trial) + ".jfr");
+    }
+    flags.addAll(extraFlags);
+    return launch(trial, fixture, flags, List.of(arguments));
+  }
+
+  /** Whether its archive is missing, or older than one of its jars. */
+  boolean needsTraining(Trial trial) throws IOException {
+    long made = archive(trial).toFile().lastModified();
+    try (Stream<Path> libraries = Files.list(jar(trial).resolveSibling("lib"))) {
+      return sharing
+          && Stream.concat(Stream.of(jar(trial)), libraries)
+              .anyMatch(jar -> jar.toFile().lastModified() > made);
+    }
+  }
+
+  /** Writes its archive when it is stopped. */
+  Contender startTraining(Trial trial, Fixture fixture) throws IOException {
+    Files.createDirectories(ARCHIVES);
+    return launch(trial, fixture, List.of("-XX:ArchiveClassesAtExit=" + archive(trial)), List.of());
+  }
+
+  private Contender launch(Trial trial, Fixture fixture, List<String> flags, List<String> more)
+      throws IOException {
+    Files.createDirectories(output);
+    List<String> command = new ArrayList<>(COMMON);
+    command.addAll(flags);
+    command.addAll(program(trial, fixture));
+    command.addAll(more);
+    // Without a limit, glibc keeps freed memory in eight arenas for each core.
+    var environment =
+        Map.of("KUBECONFIG", fixture.account.kubeconfig().toString(), "MALLOC_ARENA_MAX", "2");
+    Instant launched = Instant.now();
+    return new Contender(
+        OperatorProcess.start(command, environment, fixture.plane.directory()),
+        launched,
+        keptAs(trial));
+  }
+
+  private static List<String> program(Trial trial, Fixture fixture) {
+    String jar = jar(trial).toString();
+    String workload = trial.workload().toString();
+    String namespace = fixture.api.namespace();
+    return switch (trial.side()) {
+      case TOOLKIT ->
+          List.of(
+              "-jar",
+              jar,
+              "--namespace=" + namespace,
+              "--health-probe-bind-address=0",
+              "--metrics-bind-address=0",
+              "--webhook-bind-address=0",
+              "--zap-log-level=debug",
+              "--zap-time-encoding=rfc3339nano");
+      case JOSDK, JOSDK_TUNED -> List.of("-jar", jar, workload, trial.side().toString(), namespace);
+      case BARE ->
+          List.of(
+              "-cp",
+              jar,
+              BareClient.class.getName(),
+              workload,
+              namespace,
+              Integer.toString(fixture.size));
+    };
+  }
+
+  private static Path jar(Trial trial) {
+    return switch (trial.side()) {
+      case TOOLKIT -> Path.of("examples/%s/target/%<s-operator.jar".formatted(trial.workload()));
+      case JOSDK, JOSDK_TUNED -> JOSDK;
+      case BARE -> BENCHMARKS;
+    };
+  }
+
+  private static Path archive(Trial trial) {
+    return ARCHIVES.resolve(
+        trial.workload() + "-" + trial.side() + "-" + Runtime.version() + ".jsa");
+  }
+
+  private Path keptAs(Trial trial) {
+    return output.resolve(trial.toString());
+  }
+}

@@ -1,0 +1,18 @@
+package io.operatortoolkit.benchmarks.comparison;
+
+/** What a side is made to do. */
+enum Step {
+  /** Start with every object out of line. */
+  CONVERGE,
+  /** Start with every object in line. */
+  RESTART,
+  /** Converge in the smallest heap that it can, with flags that save memory. */
+  SQUEEZE,
+  /** Converge as two shards. */
+  SHARDS;
+
+  @Override
+  public String toString() {
+    return Names.of(this);
+  }
+}

@@ -1,0 +1,89 @@
+package io.operatortoolkit.benchmarks.comparison;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Runs trials in order, makes the state that each one needs, and records their figures. */
+record Tournament(Plan plan, Programs programs, Results results) {
+  private static final int TRAINING_SIZE = 20;
+  private static final int SQUEEZED_SLOWDOWN = 2;
+  private static final Duration SQUEEZED_GRACE = Duration.ofSeconds(5);
+
+  /** Leaves out a repeat that would end after the limit, going by how long its last round took. */
+  void run(List<Trial> trials, Duration limit) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    var referee = new Referee(programs);
+    try (var arena = new Arena()) {
+      for (Trial trial : trials) {
+        if (programs.needsTraining(trial)) {
+          System.out.println("Archiving the classes of " + trial.workload() + " " + trial.side());
+          var training = new Trial(trial.workload(), TRAINING_SIZE, Step.CONVERGE, trial.side(), 0);
+          referee.train(training, arena.prepare(training));
+        }
+      }
+      arena.clear();
+      int done = 0;
+      Map<Trial, Long> nanosTaken = new HashMap<>();
+      for (Trial trial : trials) {
+        long begun = System.nanoTime();
+        Long expected = nanosTaken.get(trial.inRound(1));
+        if (expected != null && begun - start + expected > limit.toNanos()) {
+          System.out.println("No time is left for " + trial + ": see --minutes");
+          continue;
+        }
+        String line = results.add(trial, measure(trial, arena, referee));
+        nanosTaken.put(trial.inRound(1), System.nanoTime() - begun);
+        long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
+        System.out.printf(
+            "%d:%02d %d/%d %s%n", seconds / 60, seconds % 60, ++done, trials.size(), line);
+      }
+    }
+  }
+
+  private Map<Measure, Double> measure(Trial trial, Arena arena, Referee referee)
+      throws IOException, InterruptedException {
+    return switch (trial.step()) {
+      case CONVERGE -> referee.converge(trial, arena.prepare(trial));
+      case RESTART -> referee.restart(trial, converged(trial, arena, referee), plan.isLarge(trial));
+      case SQUEEZE -> referee.squeeze(trial, arena.prepare(trial), heapFloor(trial), limit(trial));
+      case SHARDS -> referee.shards(trial, arena.prepare(trial));
+    };
+  }
+
+  /** Converges off the record if this run has not done so, as when it is resumed. */
+  private static Fixture converged(Trial trial, Arena arena, Referee referee)
+      throws IOException, InterruptedException {
+    Optional<Fixture> existing = arena.existing(trial);
+    if (existing.isPresent()) {
+      return existing.get();
+    }
+    Fixture fixture = arena.prepare(trial);
+    if (trial.workload() == Workload.WEBSITE) {
+      referee.converge(
+          new Trial(trial.workload(), trial.size(), Step.CONVERGE, trial.side(), 0), fixture);
+    }
+    return fixture;
+  }
+
+  /** What an earlier round found, or else the live heap, which no heap can go below. */
+  private double heapFloor(Trial trial) {
+    Sample found = sample(trial, Step.SQUEEZE, Measure.MAX_HEAP);
+    Sample live = sample(trial, Step.RESTART, Measure.LIVE_HEAP);
+    return !found.isEmpty() ? found.most() : live.isEmpty() ? 0 : live.least();
+  }
+
+  private Duration limit(Trial trial) {
+    Sample roomy = sample(trial, Step.CONVERGE, Measure.WALL);
+    return roomy.isEmpty()
+        ? Referee.PATIENCE
+        : SQUEEZED_GRACE.plusSeconds(Math.round(SQUEEZED_SLOWDOWN * roomy.median()));
+  }
+
+  private Sample sample(Trial trial, Step step, Measure measure) {
+    return results.sample(trial.workload(), trial.size(), step, trial.side(), measure);
+  }
+}

@@ -1,0 +1,5 @@
+/** Runs the same operators on the toolkit and on Java Operator SDK: see docs/performance.md. */
+@NullMarked
+package io.operatortoolkit.benchmarks.comparison;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,70 @@
+package io.operatortoolkit.controller.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.operatortoolkit.benchmarks.AppliedDeployment;
+import io.operatortoolkit.benchmarks.Microbenchmark;
+import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.Codec;
+import io.operatortoolkit.core.internal.Json;
+import io.operatortoolkit.core.internal.RawObject;
+import io.operatortoolkit.core.internal.Selection;
+import io.operatortoolkit.core.internal.TypeId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.NullMarked;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+
+/** A store of a thousand Deployments. It is in the package that it measures. */
+@NullMarked
+public class CacheMicrobenchmark extends Microbenchmark {
+  private static final int OBJECTS = 1000;
+
+  private final Store store =
+      new Store(Selection.of(TypeId.of(Deployment.class)), AppliedDeployment.MANAGER);
+  private final Codec codec = new Codec(new KubernetesSerialization());
+  private final List<byte[]> events = new ArrayList<>();
+  private final List<ObjectKey> keys = new ArrayList<>();
+  private int turn;
+
+  @Setup
+  public void fill() {
+    for (int i = 0; i < OBJECTS; i++) {
+      events.add(AppliedDeployment.liveJson("site-" + i));
+      keys.add(AppliedDeployment.live("site-" + i).key());
+    }
+    for (int i = 0; i < OBJECTS; i++) {
+      takeEvent();
+    }
+  }
+
+  @Benchmark
+  public void takeEvent() {
+    store.changed(new RawObject(Json.parseObject(events.get(next()))));
+  }
+
+  @Benchmark
+  public CachedObject find() {
+    return requireNonNull(store.get(keys.get(next())));
+  }
+
+  /** As the no-op check reads it. */
+  @Benchmark
+  public RawObject readAsTree() {
+    return find().raw();
+  }
+
+  /** As a reconciler reads it. */
+  @Benchmark
+  public Deployment readAsModel() {
+    return codec.decode(find().json(), Deployment.class);
+  }
+
+  private int next() {
+    turn = (turn + 1) % OBJECTS;
+    return turn;
+  }
+}

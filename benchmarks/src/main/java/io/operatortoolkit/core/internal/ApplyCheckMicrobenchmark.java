@@ -1,0 +1,38 @@
+package io.operatortoolkit.core.internal;
+
+import static io.operatortoolkit.benchmarks.AppliedDeployment.MANAGER;
+
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.operatortoolkit.benchmarks.AppliedDeployment;
+import io.operatortoolkit.benchmarks.Microbenchmark;
+import java.util.Map;
+import org.jspecify.annotations.NullMarked;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+
+/** Whether an apply of a Deployment would change nothing. It is in the package that it measures. */
+@NullMarked
+public class ApplyCheckMicrobenchmark extends Microbenchmark {
+  private final TypeId type = TypeId.of(Deployment.class);
+  private final RawObject live = AppliedDeployment.live("shop");
+  private final Map<String, Object> same = AppliedDeployment.wanted("shop");
+  private final Map<String, Object> scaled = AppliedDeployment.wanted("shop");
+
+  @Setup
+  public void checkTheAnswers() {
+    Trees.child(scaled, "spec").put("replicas", Trees.number(same, "spec", "replicas") + 1);
+    if (!unchanged() || changed()) {
+      throw new IllegalStateException("The check does not give the answers that are to be timed");
+    }
+  }
+
+  @Benchmark
+  public boolean unchanged() {
+    return ApplyCheck.isIdle(type, same, live, MANAGER);
+  }
+
+  @Benchmark
+  public boolean changed() {
+    return ApplyCheck.isIdle(type, scaled, live, MANAGER);
+  }
+}
