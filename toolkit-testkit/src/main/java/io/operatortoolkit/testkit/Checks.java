@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -25,6 +25,9 @@ import org.slf4j.LoggerFactory;
 final class Checks {
   private static final Logger LOG = LoggerFactory.getLogger(Scenario.class);
   private static final int ATTEMPTS = 3;
+
+  /** After so many, no more runs begin: each can cost the whole patience. */
+  private static final int FAILURES = 5;
 
   record Choice(@Nullable String only, int sample, int parallel, List<Pattern> mayMiss) {}
 
@@ -55,7 +58,7 @@ final class Checks {
       throw new AssertionError("The operator made no write through its life, so none can be tried");
     }
 
-    var failed = new AtomicBoolean();
+    var failed = new AtomicInteger();
     List<Supplier<Outcome>> trials = new ArrayList<>();
     for (Point point : choose(check, all, choice)) {
       String name = point.name(script);
@@ -93,11 +96,11 @@ final class Checks {
     return chosen;
   }
 
-  private Outcome attempt(Point point, boolean isOwed, AtomicBoolean failed) {
+  private Outcome attempt(Point point, boolean isOwed, AtomicInteger failed) {
     String name = point.name(script);
     try {
       for (int i = 0; i < (isOwed ? ATTEMPTS : 1); i++) {
-        if (failed.get()) {
+        if (failed.get() >= FAILURES) {
           return new Outcome(name, false, null);
         }
         if (Trial.play(script, rehearsals.get(0), point)) {
@@ -112,10 +115,10 @@ final class Checks {
       LOG.warn("Not reached, since timing decides on it: {}", name);
       return new Outcome(name, false, null);
     } catch (AssertionError e) {
-      failed.set(true);
+      failed.incrementAndGet();
       return new Outcome(name, false, e);
     } catch (RuntimeException e) {
-      failed.set(true);
+      failed.set(FAILURES);
       throw e;
     }
   }

@@ -158,11 +158,11 @@ public final class Scenario {
 
   /**
    * Has each check try only that many of its points, the same ones each time. The system property
-   * {@code scenario.all} overrides this.
+   * {@code scenario.sample}, a number or {@code all}, overrides this.
    */
   public Scenario sample(int points) {
     check(points > 0, "sample(" + points + ") must be 1 or more");
-    sample = System.getProperty("scenario.all") == null ? points : Integer.MAX_VALUE;
+    sample = points;
     return this;
   }
 
@@ -214,7 +214,10 @@ public final class Scenario {
     check(
         only == null || only.matches("(crash|stale) .*"),
         "The name of a point begins with crash or stale: " + only);
-    return new Checks.Choice(only, sample, parallel, mayMiss);
+    String size = System.getProperty("scenario.sample", Integer.toString(sample));
+    check(size.matches("all|[1-9]\\d*"), "scenario.sample must be all, or 1 or more: " + size);
+    int points = size.equals("all") ? Integer.MAX_VALUE : Integer.parseInt(size);
+    return new Checks.Choice(only, points, parallel, mayMiss);
   }
 
   private Checks checks() {
