@@ -116,21 +116,37 @@ abstract class CachingClient extends CarefulWriter {
     return objects;
   }
 
-  public <R extends HasMetadata> List<R> listLive(Index<R> index, String value) {
+  public <R extends HasMetadata> List<R> listLive(Index<R> index, Collection<String> values) {
+    Indexer indexer = view.indexer(index);
     Selection wanted = settle(index.query());
-    subscribe(view.indexer(index), wanted, value);
+    values.forEach(value -> subscribe(indexer, wanted, value));
     List<R> objects = new ArrayList<>();
-    server.list(
-        server.discovery().resolve(wanted.type()),
-        wanted,
-        object -> {
-          saw(wanted.type(), object);
-          R typed = server.codec().decode(object, index.query().javaType());
-          if (indexAgain(index, typed).contains(value)) {
-            objects.add(typed);
-          }
-        });
+    for (Selection part : asCached(index.query(), wanted)) {
+      server.list(
+          server.discovery().resolve(wanted.type()),
+          part,
+          object -> {
+            saw(wanted.type(), object);
+            R typed = server.codec().decode(object, index.query().javaType());
+            if (!Collections.disjoint(indexAgain(index, typed), values)) {
+              objects.add(typed);
+            }
+          });
+    }
     return objects;
+  }
+
+  /** To a cache, all namespaces are the watched ones. What confirms it must mean the same. */
+  private List<Selection> asCached(Query<?> query, Selection wanted) {
+    if (!wanted.scope().isEmpty() || !isNamespaced(query)) {
+      return List.of(wanted);
+    }
+    List<String> scopes =
+        view.require(query, wanted, "lists").stream()
+            .map(store -> store.selection().scope())
+            .distinct()
+            .toList();
+    return scopes.contains("") ? List.of(wanted) : scopes.stream().map(wanted::in).toList();
   }
 
   private static <R extends HasMetadata> Collection<String> indexAgain(Index<R> index, R object) {

@@ -44,10 +44,15 @@ public interface ClusterAccess extends CarefulClient {
 
   /**
    * Confirms {@link #list(Index, String)} with the API server, as before something destructive. The
-   * server knows no index, so it sends all that the index's query selects. Only the matches are
+   * server knows no index, so it sends all that the index's query selects in the watched namespaces. Only the matches are
    * kept, and only they can wake the reconciled object.
    */
-  <R extends HasMetadata> List<R> listLive(Index<R> index, String value);
+  default <R extends HasMetadata> List<R> listLive(Index<R> index, String value) {
+    return listLive(index, List.of(value));
+  }
+
+  /** Like {@link #listLive(Index, String)}, for any of these values. Each object comes once. */
+  <R extends HasMetadata> List<R> listLive(Index<R> index, Collection<String> values);
 
   /**
    * Call this just before a write to another system, which the toolkit cannot stop as it does its

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.operatortoolkit.core.Query;
 import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.TestNamespace;
+import io.operatortoolkit.testkit.ControlPlane;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -135,6 +136,32 @@ class ReadsTest extends Rig {
 
     lag.lift();
     runs.await("a", "[x] [x]");
+  }
+
+  @Test
+  void aLiveLookUpInAllNamespacesKeepsToTheWatchedOnes(ControlPlane plane) {
+    Index<ConfigMap> byValue =
+        Index.of(
+            Query.of(ConfigMap.class).inAllNamespaces().selecting("indexed"),
+            map -> List.of(value(map)));
+    try (var unwatched = plane.newNamespace()) {
+      ConfigMap stranger = configMap("z", "wanted", "indexed=true");
+      stranger.getMetadata().setNamespace(unwatched.name());
+      unwatched.client().resource(stranger).create();
+      create(configMap("x", "wanted", "indexed=true"));
+      create(configMap("y", "too", "indexed=true"));
+      start(
+          Controller.of(Widget.class)
+              .reads(ConfigMap.class, "indexed")
+              .index(byValue)
+              .reconcile(
+                  (widget, context) ->
+                      runs.note(
+                          context, names(context.listLive(byValue, List.of("wanted", "too"))))));
+
+      create(Widget.of("a", ""));
+      runs.await("a", List.of("x", "y"));
+    }
   }
 
   @Test
