@@ -24,8 +24,11 @@ final class Claims {
   private final Map<String, ObjectKey> holders = new HashMap<>();
 
   /** Looks up these keys, so the reconcile runs again when anyone takes one up or lets it go. */
-  Claims(ClusterAccess cluster, Set<String> keys) {
-    List<EtcdConfig> listing = cluster.list(BY_KEY, keys);
+  static Claims on(ClusterAccess cluster, Set<String> keys) {
+    return new Claims(cluster.list(BY_KEY, keys));
+  }
+
+  private Claims(List<EtcdConfig> listing) {
     listing.stream()
         .filter(config -> !LastSynced.isCopy(config) && !config.isMarkedForDeletion())
         .forEach(original -> originals.put(ObjectKey.of(original), original));
@@ -61,7 +64,12 @@ final class Claims {
   }
 
   /** Passes each key to an object that waits for it, with no gap in etcd. Returns the rest. */
-  Set<String> handOver(ClusterAccess cluster, Set<String> keys) {
+  static Set<String> handOver(ClusterAccess cluster, Set<String> keys) {
+    // The reply to a write can show the cache that a key was let go before it hears of the heir.
+    return keys.isEmpty() ? keys : new Claims(cluster.listLive(BY_KEY, keys)).pass(cluster, keys);
+  }
+
+  private Set<String> pass(ClusterAccess cluster, Set<String> keys) {
     Set<String> unwanted = new HashSet<>(Sets.difference(keys, holders.keySet()));
     for (EtcdConfig heir : originals.values()) {
       Map<String, String> inherited = heir.values();

@@ -30,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The etcd that the Secret names. For one worker at a time. */
-final class Etcd implements AutoCloseable {
+class Etcd implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Etcd.class);
   private static final int MAX_OPERATIONS = 128;
   private static final int TIMEOUT_SECONDS = 10;

@@ -8,6 +8,7 @@ import io.operatortoolkit.core.Query;
 import io.operatortoolkit.launcher.Launcher;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.function.Function;
 
 /** Keeps keys in an external etcd equal to the EtcdConfigs that list them. */
 public final class EtcdOperator {
@@ -24,8 +25,12 @@ public final class EtcdOperator {
   }
 
   static void addTo(Operator operator, Duration period) {
+    addTo(operator, period, Etcd::new);
+  }
+
+  static void addTo(Operator operator, Duration period, Function<Query<Secret>, Etcd> connect) {
     var secret = Query.of(Secret.class).in(operator.namespace()).named(EtcdSecret.NAME);
-    Etcd etcd = operator.closing(new Etcd(secret));
+    Etcd etcd = operator.closing(connect.apply(secret));
     var controller =
         Controller.of(EtcdConfig.class)
             .ignoring(LastSynced::isCopy)

@@ -38,8 +38,7 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
     }
 
     Map<String, String> listed = config.values();
-    var claims = new Claims(context, Sets.union(listed.keySet(), recorded.keySet()));
-    Map<String, ObjectKey> conflicts = claims.against(config);
+    Map<String, ObjectKey> conflicts = Claims.on(context, listed.keySet()).against(config);
     Map<String, String> wanted = Maps.filterKeys(listed, key -> !conflicts.containsKey(key));
     Set<String> dropped = new HashSet<>(Sets.difference(recorded.keySet(), listed.keySet()));
     if (!dropped.isEmpty()) {
@@ -50,7 +49,7 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
 
     Map<String, String> stored = etcd.read(context, Sets.union(wanted.keySet(), dropped));
     var puts = Maps.filterEntries(wanted, it -> !it.getValue().equals(stored.get(it.getKey())));
-    var deletes = Sets.intersection(claims.handOver(context, dropped), stored.keySet());
+    var deletes = Sets.intersection(Claims.handOver(context, dropped), stored.keySet());
     if (!recorded.keySet().containsAll(wanted.keySet())) {
       LastSynced.update(context, config, values -> wanted.forEach(values::putIfAbsent));
     }
@@ -112,7 +111,7 @@ record KeySync(Etcd etcd, Clock clock) implements ExternalSync.Ledger<EtcdConfig
   }
 
   private void release(ClusterAccess cluster, Set<String> keys) throws Exception {
-    Set<String> unwanted = new Claims(cluster, keys).handOver(cluster, keys);
+    Set<String> unwanted = Claims.handOver(cluster, keys);
     if (!unwanted.isEmpty()) {
       etcd.write(cluster, Map.of(), etcd.read(cluster, unwanted).keySet());
     }

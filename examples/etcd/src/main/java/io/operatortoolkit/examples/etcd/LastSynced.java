@@ -9,6 +9,7 @@ import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.Query;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The copy {@code <name>-last-synced}: the record of which keys are an EtcdConfig's to delete. */
@@ -78,7 +79,7 @@ final class LastSynced {
 
   private static void rewrite(
       EtcdConfig copy, EtcdConfig original, Consumer<Map<String, String>> how) {
-    Map<String, String> values = recorded(original, copy);
+    Map<String, String> values = new TreeMap<>(recorded(original, copy));
     how.accept(values);
     var items = values.entrySet().stream().map(e -> new EtcdConfig.Item(e.getKey(), e.getValue()));
     copy.setSpec(new EtcdConfig.Spec(items.toList()));

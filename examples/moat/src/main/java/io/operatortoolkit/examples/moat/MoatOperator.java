@@ -24,15 +24,17 @@ public final class MoatOperator {
   private static final String HASH = "moat.arxignis.com/config-hash";
 
   public static void main(String[] args) {
-    Controller<Deployment> controller =
-        Controller.of(Deployment.class)
-            .selecting(MOAT)
-            .reads(ConfigMap.class, MOAT)
-            .reconcile(MoatOperator::reconcile);
     Launcher.named("moat-operator")
         .lease("86a223f3.moat.arxignis.com")
         .defaults("--metrics-bind-address=:8080", "--metrics-secure=false")
-        .run(args, operator -> operator.add(controller));
+        .run(args, operator -> operator.add(controller()));
+  }
+
+  static Controller<Deployment> controller() {
+    return Controller.of(Deployment.class)
+        .selecting(MOAT)
+        .reads(ConfigMap.class, MOAT)
+        .reconcile(MoatOperator::reconcile);
   }
 
   private static Result reconcile(Deployment deployment, ReconcileContext<Deployment> context)

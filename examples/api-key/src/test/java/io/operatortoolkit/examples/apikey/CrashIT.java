@@ -1,0 +1,96 @@
+package io.operatortoolkit.examples.apikey;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.testkit.ControlPlane;
+import io.operatortoolkit.testkit.ControlPlaneExtension;
+import io.operatortoolkit.testkit.OperatorLife;
+import io.operatortoolkit.testkit.Scenario;
+import io.operatortoolkit.testkit.TestNamespace;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.operatortoolkit.harness.ExternalEtcd;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Tries a sample of the points. {@code -Dscenario.sample=all} tries them all. */
+@ExtendWith(ControlPlaneExtension.class)
+class CrashIT {
+  private final Map<String, Map<String, String>> issued = new ConcurrentHashMap<>();
+
+  @Test
+  void aKeyIsIssuedOnceAndNeverChanges(ControlPlane plane) {
+    plane.installCrds(Path.of("config/crd.yaml"));
+    Scenario scenario =
+        Scenario.of(plane, CrashIT::start)
+            .step("create", in -> ask(in, "first"), in -> assertReady(in, "first"))
+            .step("lose", in -> secret(in, "first").delete(), in -> assertReady(in, "first"))
+            .barrier() // A key that is deleted before it was served gets no Secret.
+            .step("delete", in -> key(in).delete(), in -> assertThat(key(in).get()).isNull())
+            .step("recreate", in -> ask(in, "first"), in -> assertReady(in, "first"))
+            .step("edit", in -> ask(in, "second"), in -> assertReady(in, "first", "second"))
+            .always(this::assertNoKeyChanged)
+            .calm(Duration.ofMillis(250))
+            .parallel(4)
+            .sample(2);
+
+    scenario.checkCrashAnywhere();
+    scenario.checkStaleAnywhere();
+    scenario.checkQuiet();
+  }
+
+  private static Operator start(OperatorLife life) {
+    Operator operator =
+        Operator.named("api-key-operator").watching(List.of(life.namespace())).build(life.client());
+    ApiKeyOperator.setUp(operator);
+    return operator.start();
+  }
+
+  private static void ask(TestNamespace in, String secretName) {
+    var key = new DemoApiKey();
+    key.getMetadata().setName("key");
+    key.setSpec(new DemoApiKey.Spec(secretName));
+    in.client().resource(key).serverSideApply();
+  }
+
+  private static Resource<DemoApiKey> key(TestNamespace in) {
+    return in.client().resources(DemoApiKey.class).withName("key");
+  }
+
+  private static Resource<Secret> secret(TestNamespace in, String name) {
+    return in.client().secrets().withName(name);
+  }
+
+  private static void assertReady(TestNamespace in, String... secrets) {
+    assertThat(key(in).require().getStatus()).isEqualTo(new DemoApiKey.State("Ready"));
+    for (String name : secrets) {
+      assertThat(secret(in, name).require().getData()).containsOnlyKeys("seqApiKey");
+    }
+  }
+
+  private void assertNoKeyChanged(TestNamespace in) {
+    for (Secret secret : in.client().secrets().list().getItems()) {
+      assertThat(issued.computeIfAbsent(secret.getMetadata().getUid(), uid -> secret.getData()))
+          .isEqualTo(secret.getData());
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.operatortoolkit.examples.website;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.testkit.ControlPlane;
+import io.operatortoolkit.testkit.ControlPlaneExtension;
+import io.operatortoolkit.testkit.OperatorLife;
+import io.operatortoolkit.testkit.Scenario;
+import io.operatortoolkit.testkit.TestNamespace;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.operatortoolkit.harness.ExternalEtcd;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Tries a sample of the points. {@code -Dscenario.sample=all} tries them all. */
+@ExtendWith(ControlPlaneExtension.class)
+class CrashTest {
+  @Test
+  void theChildrenFollowTheWebsite(ControlPlane plane) {
+    plane.installCrds(Path.of("config/crd.yaml"));
+    Scenario scenario =
+        Scenario.of(plane, CrashTest::start)
+            .step("create", in -> publish(in, "one"), in -> assertServes(in, "one"))
+            .step("edit", in -> publish(in, "two"), in -> assertServes(in, "two"))
+            .step("damage", CrashTest::damage, in -> assertServes(in, "two"))
+            .step("delete", in -> site(in).delete(), CrashTest::assertGone)
+            .step("recreate", in -> publish(in, "three"), in -> assertServes(in, "three"))
+            .mayMiss("* patch websites.*/status #*") // How much of a rollout it gets to see.
+            .calm(Duration.ofMillis(250))
+            .parallel(4)
+            .sample(2);
+
+    scenario.checkCrashAnywhere();
+    scenario.checkStaleAnywhere();
+    scenario.checkQuiet();
+  }
+
+  private static Operator start(OperatorLife life) {
+    return Operator.named("website-operator")
+        .watching(List.of(life.namespace()))
+        .build(life.client())
+        .add(WebsiteOperator.controller())
+        .start();
+  }
+
+  private static Resource<Website> site(TestNamespace in) {
+    return in.client().resources(Website.class).withName("shop");
+  }
+
+  private static void publish(TestNamespace in, String html) {
+    var site = new Website();
+    site.getMetadata().setName("shop");
+    site.setSpec(new Website.Spec(html, null, null));
+    in.client().resource(site).serverSideApply();
+  }
+
+  private static void damage(TestNamespace in) {
+    in.client().services().withName("shop").delete();
+    in.client()
+        .configMaps()
+        .withName("shop")
+        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"data\":{\"index.html\":\"defaced\"}}");
+  }
+
+  private static void assertServes(TestNamespace in, String html) {
+    Website site = site(in).require();
+    assertThat(site.getStatus().observedGeneration()).isEqualTo(site.getMetadata().getGeneration());
+    assertThat(site.getStatus().conditions()).extracting(Condition::getStatus).containsOnly("True");
+    assertThat(in.client().configMaps().withName("shop").require().getData()).containsValue(html);
+    assertThat(children(in)).allMatch(child -> child != null && child.hasOwnerReferenceFor(site));
+  }
+
+  private static void assertGone(TestNamespace in) {
+    assertThat(children(in)).containsOnlyNulls();
+  }
+
+  private static Stream<HasMetadata> children(TestNamespace in) {
+    return Stream.of(
+        in.client().configMaps().withName("shop").get(),
+        in.client().apps().deployments().withName("shop").get(),
+        in.client().services().withName("shop").get());
+  }
+}
