@@ -44,8 +44,8 @@ public interface ClusterAccess extends CarefulClient {
 
   /**
    * Confirms {@link #list(Index, String)} with the API server, as before something destructive. The
-   * server knows no index, so it sends all that the index's query selects in the watched namespaces. Only the matches are
-   * kept, and only they can wake the reconciled object.
+   * server knows no index, so it sends all that the index's query selects in the watched
+   * namespaces. Only the matches are kept, and only they can wake the reconciled object.
    */
   default <R extends HasMetadata> List<R> listLive(Index<R> index, String value) {
     return listLive(index, List.of(value));
