@@ -170,7 +170,13 @@ final class ActionRun<T extends HasMetadata> implements Runnable {
     }
     Reconciliation<T> run =
         new Reconciliation<>(
-            runner, "action", key, object, Cause.of("action"), term, new KeyMemory(object.uid()));
+            runner,
+            RunTrace.ACTION,
+            key,
+            object,
+            Cause.of("action"),
+            term,
+            new KeyMemory(object.uid()));
     try {
       boolean holds;
       try {

@@ -53,7 +53,7 @@ final class ControllerRunner<T extends HasMetadata> {
   final CacheView view;
   final Tracer tracer;
   final ControllerMetrics metrics;
-  final WorkQueue<ObjectKey> queue;
+  final WorkQueue<ObjectKey> queue = new WorkQueue<>(System::nanoTime);
   final Subscriptions subscriptions;
   final Errands<T> errands = new Errands<>();
   final Departures<T> departures;
@@ -77,7 +77,6 @@ final class ControllerRunner<T extends HasMetadata> {
     this.type = controller.primary.internalSelection().type();
     this.tracer = Spans.tracer(services.telemetry());
     this.metrics = new ControllerMetrics(services.meters(), controller.name);
-    this.queue = new WorkQueue<>(System::nanoTime, metrics::waited);
     this.view = new CacheView(controller, services);
     this.subscriptions =
         new Subscriptions(type, (key, cause) -> queue.add(key, Lane.URGENT, cause));
@@ -256,6 +255,7 @@ final class ControllerRunner<T extends HasMetadata> {
       ObjectKey key = turn.key();
       subscriptions.begin(key);
       try {
+        metrics.waited(queue.waited(key));
         Term current = enter(key);
         if (current == null) {
           memories.remove(key);

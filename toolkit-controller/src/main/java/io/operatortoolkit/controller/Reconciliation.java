@@ -172,10 +172,8 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
     if (write == null) {
       spared();
     } else if (repeated && write.changed()) {
-      RawObject before = write.before();
       runner.metrics.driftRepaired.add();
-      WriteEvents.repairedDrift(
-          ref, before == null ? List.of() : runner.fights.lastWriters(before));
+      WriteEvents.repairedDrift(ref, runner.fights.lastWriters(write));
     }
   }
 

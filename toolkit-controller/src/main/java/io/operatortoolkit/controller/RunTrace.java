@@ -2,6 +2,7 @@ package io.operatortoolkit.controller;
 
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
 import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.core.internal.Spans;
@@ -14,6 +15,9 @@ import java.util.concurrent.Callable;
  * thread ends it. Every text that goes on it is first rid of Secrets' values.
  */
 final class RunTrace {
+  /** The one activity that continues the trace in which it was started. */
+  static final String ACTION = "action";
+
   private final Tracer tracer;
   private final SecretsSeen secrets;
   private final Span span;
@@ -28,8 +32,11 @@ final class RunTrace {
       SecretsSeen secrets) {
     this.tracer = runner.tracer;
     this.secrets = secrets;
-    span = tracer.spanBuilder(activity + " " + runner.controller.name).startSpan();
-    scope = span.makeCurrent();
+    // A scope that a user's function never closed stays on its thread for good.
+    Context parent = activity.equals(ACTION) ? Context.current() : Context.root();
+    span =
+        tracer.spanBuilder(activity + " " + runner.controller.name).setParent(parent).startSpan();
+    scope = parent.with(span).makeCurrent();
     if (span.isRecording()) {
       span.setAttribute("controller", runner.controller.name)
           .setAttribute("cause", Spans.cut(cause));

@@ -6,6 +6,7 @@ import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.Query;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.testkit.Fault;
 import java.time.Duration;
@@ -132,6 +133,34 @@ class MetricsTest extends Rig {
       observed.await("operator_toolkit_drift_repaired_total", repairs);
     }
     observed.await("operator_toolkit_fights_detected_total", 1);
+  }
+
+  @Test
+  void aRepairCountsThoughItsFirstTryFailsAndReplacingOurOwnObjectDoesNot() {
+    create(Widget.of("a", "keep"));
+    start(
+        Controller.of(Widget.class)
+            .owns(ConfigMap.class)
+            .reconcile(
+                (widget, context) -> {
+                  if (widget.getSpec().text.equals("replace")) {
+                    context.get(Query.of(ConfigMap.class).named("c")).ifPresent(context::delete);
+                  }
+                  context.apply(configMap("c", "wanted"));
+                  return runs.note(context, widget.getSpec().text);
+                }));
+    runs.await("a", "keep");
+
+    proxy.on("patch", "configmaps").times(1).answer(500);
+    setValue("c", "tampered");
+    observed.await("controller_runtime_reconcile_errors_total", 1);
+    observed.await("operator_toolkit_drift_repaired_total", 1);
+
+    String uid = find(ConfigMap.class, "c").getMetadata().getUid();
+    setText("a", "replace");
+    runs.await("a", "replace");
+    assertThat(awaitObject(ConfigMap.class, "c").getMetadata().getUid()).isNotEqualTo(uid);
+    observed.await("operator_toolkit_drift_repaired_total", 1);
   }
 
   @Test

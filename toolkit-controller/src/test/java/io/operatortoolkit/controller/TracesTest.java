@@ -7,6 +7,8 @@ import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;
@@ -15,6 +17,7 @@ import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.operatortoolkit.core.Query;
 import io.operatortoolkit.dag.OperandGraph;
+import io.operatortoolkit.dag.Verdict;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -136,6 +139,100 @@ class TracesTest extends Rig {
         .extracting(SpanData::getName)
         .containsExactly("PATCH configmaps", "operate", "reconcile widget");
     observed.awaitRoot("cause", "retry 1");
+  }
+
+  @Test
+  @SuppressWarnings("MustBeClosedChecker") // The mistake under test.
+  void aScopeThatIsNeverClosedDoesNotSwallowTheWorkersLaterTraces() {
+    List.of("a", "b").forEach(name -> create(Widget.of(name, "")));
+    start(
+        Controller.of(Widget.class)
+            .workers(1)
+            .reconcile(
+                (widget, context) -> {
+                  observed.telemetry.getTracer("own").spanBuilder("own").startSpan().makeCurrent();
+                  return Result.done();
+                }));
+
+    assertThat(observed.awaitRoot("object.name", "a").getTraceId())
+        .isNotEqualTo(observed.awaitRoot("object.name", "b").getTraceId());
+  }
+
+  @Test
+  void driftThroughTheScaleSubresourceNamesWhoScaled() {
+    Deployment idle =
+        new DeploymentBuilder()
+            .withNewMetadata()
+            .withName("idle")
+            .endMetadata()
+            .withNewSpec()
+            .withReplicas(0)
+            .withPaused(true)
+            .withNewSelector()
+            .addToMatchLabels("app", "idle")
+            .endSelector()
+            .withNewTemplate()
+            .withNewMetadata()
+            .addToLabels("app", "idle")
+            .endMetadata()
+            .withNewSpec()
+            .addNewContainer()
+            .withName("main")
+            .withImage("idle:1")
+            .endContainer()
+            .endSpec()
+            .endTemplate()
+            .endSpec()
+            .build();
+    create(Widget.of("a", ""));
+    start(
+        Controller.of(Widget.class)
+            .owns(Deployment.class)
+            .reconcile(
+                (widget, context) -> {
+                  context.apply(idle);
+                  return Result.done();
+                }));
+    awaitObject(Deployment.class, "idle");
+
+    plane.kubectl("scale", "deployment/idle", "--replicas=1", "--namespace=" + namespace.name());
+
+    eventually(
+        () ->
+            assertThat(observed.spans().stream().flatMap(span -> observed.paths(span).stream()))
+                .anyMatch(path -> path.contains("repaired drift [[kubectl], Deployment")));
+  }
+
+  @Test
+  void aSecretThatAnOperandsSummaryPutsOnOneLineOrCutsShortIsStillTakenOut() {
+    Map<String, String> values =
+        Map.of("lines", "hunter2\nhunter3", "long", "hunter4." + "x".repeat(400));
+    values.keySet().forEach(name -> create(Widget.of(name, "")));
+    start(
+        composite()
+            .operate(
+                OperandGraph.of(
+                    g ->
+                        g.operand("login")
+                            .ensure(
+                                c -> {
+                                  String name = c.object().getMetadata().getName();
+                                  c.apply(Mirrors.secretFor(configMap(name, values.get(name))));
+                                  return values.get(name);
+                                })
+                            .readyWhen((c, value) -> Verdict.waiting("refused " + value)))));
+
+    for (String name : values.keySet()) {
+      assertThat(Observed.text(observed.awaitRoot("object.name", name), "waiting_for"))
+          .contains("refused [redacted]");
+      assertThat(
+              observed.spans()
+                  + " "
+                  + logs(Level.DEBUG)
+                  + find(Widget.class, name).condition("Ready")
+                  + awaitEvent(name, "OperandPending"))
+          .doesNotContain("hunter");
+    }
   }
 
   /** A class that no Secret fits, so that decoding one fails on its value. */

@@ -1,10 +1,15 @@
 package io.operatortoolkit.telemetry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Reads as much of the standard settings as it takes to know whether anything is exported. The SDK
@@ -15,6 +20,8 @@ import java.util.Objects;
 record ExportSettings(Map<String, String> overrides) {
   static final String ENDPOINT = "otel.exporter.otlp.endpoint";
   private static final List<String> SIGNALS = List.of("traces", "metrics");
+  private static final Pattern URL =
+      Pattern.compile("https?://([\\w.-]+|\\[[\\w:.%]+])(:\\d{1,5})?(/[^\\s?#]*)?");
 
   boolean exports() {
     return !get("otel.sdk.disabled").equalsIgnoreCase("true")
@@ -42,16 +49,33 @@ record ExportSettings(Map<String, String> overrides) {
     return settled;
   }
 
-  /** The SDK's own complaints do not say which variable is wrong. */
+  /** The SDK's own complaints do not say which variable is wrong, and quote its credentials. */
   void check() {
-    for (String property : List.of(ENDPOINT, endpointOf("traces"), endpointOf("metrics"))) {
-      String url = get(property);
-      if (!url.isEmpty() && !url.matches("https?://[^\\s/?#]+(/[^\\s?#]*)?")) {
-        // Not the value, which may hold a password.
+    for (String signal : List.of("", "traces.", "metrics.")) {
+      String endpoint = "otel.exporter.otlp." + signal + "endpoint";
+      if (!get(endpoint).isEmpty() && !URL.matcher(get(endpoint)).matches()) {
         throw new IllegalArgumentException(
-            "The OTLP endpoint (%s) must be a URL like http://localhost:4318"
-                .formatted(variable(property)));
+            "The OTLP endpoint (%s) must be a URL like http://localhost:4318, with no user or query"
+                .formatted(variable(endpoint)));
       }
+      String headers = "otel.exporter.otlp." + signal + "headers";
+      if (!Stream.of(get(headers).split(",")).allMatch(ExportSettings::isHeader)) {
+        throw new IllegalArgumentException(
+            variable(headers)
+                + " must be like Authorization=Bearer%20abc,Tenant=shop, with values of printable ASCII");
+      }
+    }
+  }
+
+  private static boolean isHeader(String entry) {
+    String[] parts = entry.split("=", 2);
+    try {
+      return entry.isBlank()
+          || (parts.length == 2
+              && parts[0].strip().matches("[\\w!#$%&'*+.^`|~-]+")
+              && URLDecoder.decode(parts[1].strip(), UTF_8).matches("[\\t -~]*"));
+    } catch (IllegalArgumentException badEscape) {
+      return false;
     }
   }
 

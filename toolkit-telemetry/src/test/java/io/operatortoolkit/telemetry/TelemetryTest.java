@@ -227,4 +227,31 @@ class TelemetryTest {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll("otel.traces.sampler", "sometimes");
   }
+
+  @Test
+  void aCredentialInABadSettingIsNotQuoted() {
+    for (String headers :
+        List.of(
+            "Authorization: Basic hunter2==",
+            "Authorization=Bearer hunter2%0A",
+            "Authorization=%zzhunter2",
+            "Tenant=shop,hunter2")) {
+      var settings =
+          Telemetry.named("a").otlp(endpoint).set("otel.exporter.otlp.traces.headers", headers);
+      assertThatThrownBy(settings::start)
+          .hasMessageContaining("OTEL_EXPORTER_OTLP_TRACES_HEADERS")
+          .hasMessageNotContaining("hunter2");
+    }
+    assertThatThrownBy(() -> Telemetry.named("a").otlp("http://me:hunter2/x@127.0.0.1").start())
+        .hasMessageContaining("OTEL_EXPORTER_OTLP_ENDPOINT")
+        .hasMessageNotContaining("hunter2");
+
+    Telemetry.named("a")
+        .otlp(endpoint)
+        .set("otel.exporter.otlp.headers", "Authorization=Basic%20hunter2==, Tenant = a shop,")
+        .start()
+        .close();
+    assertThat(received).isNotEmpty();
+    assertThat(logged).isEmpty();
+  }
 }

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /** Notices a key whose reconciles rewrite one object again and again. */
 public final class FightDetector {
@@ -69,7 +69,7 @@ public final class FightDetector {
           "%s is rewritten again and again, because %s. Slowing down to one write in %s"
               .formatted(
                   write.ref(),
-                  undone ? rival(write.before()) : "what it should hold keeps changing",
+                  undone ? rival(write) : "what it should hold keeps changing",
                   Text.of(interval));
       if (history.reported.isEmpty()) {
         onFight.run();
@@ -82,17 +82,24 @@ public final class FightDetector {
     return rest;
   }
 
-  private String rival(@Nullable RawObject before) {
-    if (before == null) {
+  private String rival(Write write) {
+    if (write.before() == null) {
       return "someone keeps deleting it";
     }
-    List<String> names = lastWriters(before).stream().map(name -> '"' + name + '"').toList();
+    List<String> names = lastWriters(write).stream().map(name -> '"' + name + '"').toList();
     return (names.isEmpty() ? "someone" : "the field manager " + String.join(" or ", names))
         + " keeps changing it back";
   }
 
-  /** Whoever wrote last, apart from us and from writers of the status. Empty if that is unknown. */
-  public List<String> lastWriters(RawObject before) {
+  /**
+   * Whoever wrote last before this write, apart from us and from writers of the status. Empty if
+   * that is unknown.
+   */
+  public List<String> lastWriters(Write write) {
+    RawObject before = write.before();
+    if (before == null) {
+      return List.of();
+    }
     List<Object> others =
         before.managedFields().stream()
             .filter(entry -> !Trees.text(entry, "manager").split("/", 2)[0].equals(manager))
@@ -106,9 +113,15 @@ public final class FightDetector {
     }
     String last = latest;
     return others.stream()
-        .filter(entry -> Trees.text(entry, "time").equals(last))
+        .filter(entry -> Trees.text(entry, "time").equals(last) || isUndoneScaling(entry, write))
         .map(entry -> Trees.text(entry, "manager"))
         .distinct()
         .toList();
+  }
+
+  /** The entry of an autoscaler or of {@code kubectl scale} has no time, and only one field. */
+  private static boolean isUndoneScaling(Object entry, Write write) {
+    Predicate<Object> scales = any -> Trees.text(any, "subresource").equals("scale");
+    return scales.test(entry) && write.after().managedFields().stream().noneMatch(scales);
   }
 }

@@ -9,7 +9,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +57,7 @@ public final class WorkQueue<K> {
     long scheduledAt;
     long alarmAt;
     long inLaneSince;
+    long waited;
 
     Entry(K key) {
       this.key = key;
@@ -66,7 +66,6 @@ public final class WorkQueue<K> {
 
   private final LongSupplier nanos;
   private final long origin;
-  private final LongConsumer waited;
   private final Map<K, Entry> entries = new HashMap<>();
   private final Set<Entry> urgent = new LinkedHashSet<>();
   private final Set<Entry> backlog = new LinkedHashSet<>();
@@ -80,12 +79,6 @@ public final class WorkQueue<K> {
   private boolean closed;
 
   public WorkQueue(LongSupplier nanos) {
-    this(nanos, unused -> {});
-  }
-
-  /** {@code waited} gets the nanoseconds that each turn has waited for a worker. */
-  public WorkQueue(LongSupplier nanos, LongConsumer waited) {
-    this.waited = waited;
     this.nanos = nanos;
     this.origin = nanos.getAsLong();
   }
@@ -116,6 +109,11 @@ public final class WorkQueue<K> {
   public synchronized void holdBack(K key, Duration pause) {
     Entry entry = taken(key);
     entry.notBefore = Math.max(entry.notBefore, after(pause));
+  }
+
+  /** The nanoseconds that the running turn of this key had waited for a worker. */
+  public synchronized long waited(K key) {
+    return taken(key).waited;
   }
 
   public synchronized void done(K key) {
@@ -152,7 +150,7 @@ public final class WorkQueue<K> {
     urgentStreak = backlogsTurn || backlog.isEmpty() ? 0 : urgentStreak + 1;
     Entry entry = lane.iterator().next();
     lane.remove(entry);
-    waited.accept(now() - entry.inLaneSince);
+    entry.waited = now() - entry.inLaneSince;
     Turn<K> turn = Objects.requireNonNull(entry.wanted);
     entry.wanted = null;
     entry.scheduled = null;

@@ -6,11 +6,16 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** Takes the values of Secrets out of messages that may quote them. */
 public final class Redactor {
   /** Shorter values, such as "1" or "yes", would only garble messages. */
   private static final int SHORTEST = 4;
+
+  private static final Pattern GAP = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp} ]+");
+  private static final String CUT = "...";
+  private static final String REDACTED = "[redacted]";
 
   /** Longest first, so that a value that contains another goes whole. */
   private final Set<String> values =
@@ -19,7 +24,7 @@ public final class Redactor {
               .reversed()
               .thenComparing(Comparator.naturalOrder()));
 
-  /** Learns a Secret's values: plain, in base64, and as they look inside a quoted string. */
+  /** Learns a Secret's values: plain, in base64, inside a quoted string, and put on one line. */
   public Redactor add(RawObject secret) {
     for (Object value : Trees.map(secret.tree(), "data").values()) {
       String encoded = value instanceof String text ? text : "";
@@ -33,6 +38,10 @@ public final class Redactor {
         String quoted = Json.toText(plain);
         values.add(encoded);
         values.add(plain);
+        String line = GAP.matcher(plain).replaceAll(" ").strip();
+        if (line.length() >= SHORTEST) {
+          values.add(line);
+        }
         values.add(quoted.substring(1, quoted.length() - 1));
       }
     }
@@ -41,7 +50,28 @@ public final class Redactor {
 
   public String redact(String message) {
     for (String value : values) {
-      message = message.replace(value, "[redacted]");
+      message = message.replace(value, REDACTED);
+    }
+    for (String value : values) {
+      message = withoutBeginning(value, message);
+    }
+    return message;
+  }
+
+  /** A message that was shortened, as an operand's summary is, may break off inside a value. */
+  private static String withoutBeginning(String value, String message) {
+    String beginning = value.substring(0, SHORTEST);
+    for (int from = message.indexOf(beginning);
+        from >= 0;
+        from = message.indexOf(beginning, from + 1)) {
+      int cut = message.indexOf(CUT, from + SHORTEST);
+      if (cut < 0) {
+        break;
+      }
+      if (message.regionMatches(from, value, 0, cut - from)) {
+        message = message.substring(0, from) + REDACTED + message.substring(cut);
+        from += REDACTED.length();
+      }
     }
     return message;
   }
