@@ -2,33 +2,26 @@ package io.operatortoolkit.examples.etcd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.operatortoolkit.controller.ClusterAccess;
 import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.harness.ExternalEtcd;
 import io.operatortoolkit.testkit.ControlPlane;
 import io.operatortoolkit.testkit.ControlPlaneExtension;
 import io.operatortoolkit.testkit.OperatorLife;
 import io.operatortoolkit.testkit.Scenario;
 import io.operatortoolkit.testkit.TestNamespace;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Condition;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.fabric8.kubernetes.client.dsl.Resource;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.operatortoolkit.harness.ExternalEtcd;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.operatortoolkit.controller.ClusterAccess;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -83,7 +76,8 @@ class CrashTest {
     scenario
         .mayMiss("*-last-synced*") // Either side may be the one to record a move.
         .barrier() // Or b might come first.
-        .step("rival", in -> apply(in, "b", "x=2", "z=2"), in -> assertKeys(in, "x=1", "y=1", "z=2"))
+        .step(
+            "rival", in -> apply(in, "b", "x=2", "z=2"), in -> assertKeys(in, "x=1", "y=1", "z=2"))
         .step("let go", in -> apply(in, "a", "y=1"), in -> assertKeys(in, "x=2", "y=1", "z=2"))
         .step(
             "drift and move",
@@ -110,7 +104,10 @@ class CrashTest {
   @Test
   void retainedKeysStayAndTheOthersGoWithOrWithoutTheirCopy() {
     scenario
-        .step("lose the copy", in -> object(in, "a-last-synced").delete(), in -> assertKeys(in, "x=1", "y=1"))
+        .step(
+            "lose the copy",
+            in -> object(in, "a-last-synced").delete(),
+            in -> assertKeys(in, "x=1", "y=1"))
         .step("edit", in -> apply(in, "a", "y=2"), in -> assertKeys(in, "y=2"))
         .mayMiss("*/a #* in step vanish*") // It races to put its finalizer back.
         .barrier() // What is retained is what had been synced.
@@ -147,7 +144,8 @@ class CrashTest {
         secret ->
             new Etcd(secret) {
               @Override
-              void write(ClusterAccess cluster, Map<String, String> puts, Set<String> deletes) throws Exception {
+              void write(ClusterAccess cluster, Map<String, String> puts, Set<String> deletes)
+                  throws Exception {
                 if (!puts.isEmpty() || !deletes.isEmpty()) {
                   life.external(
                       deletes.isEmpty() ? "put" : "delete",
