@@ -2,6 +2,7 @@ package io.operatortoolkit.telemetry;
 
 import io.opentelemetry.exporter.internal.FailedExportException;
 import io.opentelemetry.sdk.common.CompletableResultCode;
+import io.opentelemetry.sdk.common.export.GrpcResponse;
 import io.opentelemetry.sdk.common.export.HttpResponse;
 import io.opentelemetry.sdk.common.export.MemoryMode;
 import io.opentelemetry.sdk.metrics.Aggregation;
@@ -136,6 +137,12 @@ final class ExportLog {
       HttpResponse response = http.getResponse();
       if (response != null) {
         return "HTTP " + response.getStatusCode();
+      }
+    }
+    if (failure instanceof FailedExportException.GrpcExportException grpc) {
+      GrpcResponse response = grpc.getResponse();
+      if (response != null) {
+        return "gRPC " + response.getStatusCode();
       }
     }
     return failure == null || failure.getCause() == null
