@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,15 +106,24 @@ public final class ExternalEtcd implements AutoCloseable {
 
   /** Every key with its value. */
   public Map<String, String> contents() {
-    Map<String, String> contents = new TreeMap<>();
+    return byKey(fields -> decode(fields.get("value")));
+  }
+
+  /** Every key with the {@link #revision} at which it was last put. */
+  public Map<String, String> revisions() {
+    return byKey(fields -> String.valueOf(fields.get("mod_revision")));
+  }
+
+  private Map<String, String> byKey(Function<Map<?, ?>, String> what) {
+    Map<String, String> found = new TreeMap<>();
     if (call("kv/range", Map.of("key", encode("\0"), "range_end", encode("\0"))).get("kvs")
         instanceof List<?> entries) {
       for (Object entry : entries) {
         Map<?, ?> fields = (Map<?, ?>) entry;
-        contents.put(decode(fields.get("key")), decode(fields.get("value")));
+        found.put(decode(fields.get("key")), what.apply(fields));
       }
     }
-    return contents;
+    return found;
   }
 
   /** Grows by one with each transaction that writes. */

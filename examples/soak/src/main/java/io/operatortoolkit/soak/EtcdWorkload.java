@@ -17,6 +17,7 @@ import java.util.TreeMap;
 final class EtcdWorkload implements Workload {
   private static final int SLOTS = 10;
   private static final String COPY = "-last-synced";
+  private static final String STEADY_KEY = "/soak/steady";
   private static final String SHARED = "/soak/shared/";
   private static final List<String> PLANTED_COPIES = List.of("retained" + COPY, "legacy" + COPY);
 
@@ -44,6 +45,7 @@ final class EtcdWorkload implements Workload {
         spec(Map.of("/soak/retained", "foreign")));
     configs.create(
         Kind.named("legacy" + COPY).build(), "spec", spec(Map.of("/soak/legacy", "foreign")));
+    configs.create(Kind.named(STEADY).build(), "spec", spec(Map.of(STEADY_KEY, "steady")));
   }
 
   @Override
@@ -105,11 +107,11 @@ final class EtcdWorkload implements Workload {
 
   @Override
   public Map<String, String> foreign() {
-    Map<String, String> found = etcd.contents();
-    found.keySet().retainAll(PLANTED_KEYS);
-    for (String name : PLANTED_COPIES) {
-      configs.get(name).ifPresent(copy -> found.put(name, Foreign.contentOf(copy)));
-    }
+    Map<String, String> found = etcd.revisions();
+    found.keySet().removeIf(key -> !PLANTED_KEYS.contains(key) && !key.equals(STEADY_KEY));
+    Map<String, GenericKubernetesResource> copies = configs.list();
+    copies.keySet().removeIf(it -> !PLANTED_COPIES.contains(it) && !it.equals(STEADY + COPY));
+    copies.forEach((name, copy) -> found.put(name, Foreign.contentOf(copy)));
     return found;
   }
 

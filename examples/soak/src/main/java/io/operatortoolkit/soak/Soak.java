@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.operatortoolkit.harness.ExternalEtcd;
 import io.operatortoolkit.harness.Installation;
+import io.operatortoolkit.harness.Wait;
 import io.operatortoolkit.testkit.ControlPlane;
 import io.operatortoolkit.testkit.WebhookRoute;
 import java.io.UncheckedIOException;
@@ -26,6 +27,7 @@ import java.util.TreeMap;
 final class Soak {
   private static final Duration ROUND = Duration.ofMinutes(1);
   private static final Duration SETTLING = Duration.ofMinutes(2);
+  private static final String WEBHOOKS = "website-operator-webhook";
 
   private final ControlPlane plane;
   private final ExternalEtcd etcd;
@@ -67,11 +69,11 @@ final class Soak {
     }
   }
 
-  /** Or one edit would sit out a whole outage. */
+  /** It sends nothing twice, or one edit would sit out a whole outage. */
   private static KubernetesClient impatientClient(ControlPlane plane) {
     Config config = plane.config();
     config.setRequestRetryBackoffLimit(0);
-    config.setRequestTimeout(3000);
+    config.setRequestTimeout((int) Wait.PATIENCE.toMillis());
     return new KubernetesClientBuilder().withConfig(config).build();
   }
 
@@ -89,9 +91,13 @@ final class Soak {
         "--from-literal=etcdEndpoints=" + etcd.endpoint());
     replicas().forEach(replica -> replica.process().awaitReady());
     int webhooks = website.elder.process().webhookPort();
-    WebhookRoute.open(plane, sites.account().namespace(), "website-operator-webhook", webhooks);
+    WebhookRoute.open(plane, sites.account().namespace(), WEBHOOKS, webhooks);
     workloads.put("etcd", new EtcdWorkload(users, etcd));
     workloads.put("website", new WebsiteWorkload(users));
+    Wait.until("all is at rest before the first round", SETTLING, () -> differences().isEmpty());
+    // Or while the replica that serves the webhooks is paused, each edit would wait ten seconds.
+    String patch = "[{\"op\":\"add\",\"path\":\"/webhooks/0/timeoutSeconds\",\"value\":2}]";
+    plane.kubectl("patch", "mutatingwebhookconfiguration", WEBHOOKS, "--type=json", "-p", patch);
   }
 
   private List<Verdict> play(Duration length, Random seeds) {

@@ -38,6 +38,7 @@ final class WebsiteWorkload implements Workload {
       maps.create(metadata, "data", Map.of("index.html", "foreign"));
       services.create(metadata, "spec", Map.of("ports", List.of(Map.of("port", 81))));
     }
+    sites.create(Kind.named(STEADY).build(), "spec", Map.of("html", "steady"));
   }
 
   @Override
@@ -145,7 +146,7 @@ final class WebsiteWorkload implements Workload {
     Map<String, String> found = new TreeMap<>();
     for (Kind kind : List.of(maps, services)) {
       Map<String, GenericKubernetesResource> planted = kind.list();
-      planted.keySet().removeIf(name -> !name.startsWith(TAKEN));
+      planted.keySet().removeIf(name -> !name.startsWith(TAKEN) && !name.equals(STEADY));
       planted.forEach((name, it) -> found.put(kind.name + " " + name, Foreign.contentOf(it)));
     }
     return found;

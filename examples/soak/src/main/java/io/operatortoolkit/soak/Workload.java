@@ -7,6 +7,12 @@ import java.util.Random;
 /** The users of one operator: what they do, what they expect, and what is none of its business. */
 interface Workload {
   /**
+   * The name of an object that is never edited. What is made for it counts as foreign from then on,
+   * so that a wrong delete shows even if the operator repairs it.
+   */
+  String STEADY = "steady";
+
+  /**
    * Makes one random change, and says which. It may fail, and may then have been stored or not: so
    * expectations come from what the server has, never from what was sent.
    */
