@@ -9,11 +9,8 @@ import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.operatortoolkit.testkit.ApiRequest;
 import io.operatortoolkit.testkit.Fault;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -22,7 +19,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -175,24 +171,8 @@ class LeadershipTest extends Rig {
   @ParameterizedTest
   @ValueSource(ints = {10, -10})
   void wallClocksDoNotMatter(int minutes) {
-    AtomicReference<Duration> offset = new AtomicReference<>(Duration.ofMinutes(minutes));
-    Clock jumping =
-        new Clock() {
-          @Override
-          public Instant instant() {
-            return Instant.now().plus(offset.get());
-          }
-
-          @Override
-          public ZoneId getZone() {
-            return ZoneOffset.UTC;
-          }
-
-          @Override
-          public Clock withZone(ZoneId zone) {
-            return this;
-          }
-        };
+    ShiftedClock jumping = new ShiftedClock();
+    jumping.offset = Duration.ofMinutes(minutes);
     create(Widget.of("a", "one"));
     start(electing().clock(jumping), noting());
     runs.await("a", "one");
@@ -200,7 +180,7 @@ class LeadershipTest extends Rig {
     standby(electing());
 
     awaitRenewals(15);
-    offset.set(Duration.ofMinutes(-3L * minutes));
+    jumping.offset = Duration.ofMinutes(-3L * minutes);
     awaitRenewals(15);
     assertThat(holder()).isEqualTo(first);
     assertThat(standbyRuns.all()).isEmpty();

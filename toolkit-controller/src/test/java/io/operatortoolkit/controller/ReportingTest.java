@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Level;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.operatortoolkit.core.ObjectKey;
 import io.operatortoolkit.testkit.Fault;
 import java.time.Duration;
 import java.util.Base64;
@@ -41,6 +42,27 @@ class ReportingTest extends Rig {
         .singleElement()
         .asString()
         .contains("the same again", "ReportingTest");
+  }
+
+  @Test
+  void anEventIsForgottenAQuarterOfAnHourAfterItsLastRepeat() {
+    ShiftedClock clock = new ShiftedClock();
+    create(Widget.of("a", "same"));
+    Controller<Widget> controller = failingFast();
+    Operator operator = start(settings().clock(clock), controller);
+    runs.await("a", "same");
+
+    for (int minutes : new int[] {10, 20, 40}) {
+      int before = runs.of("a").size();
+      eventually(
+          () -> assertThat(events("a").stream().mapToInt(Event::getCount).sum()).isEqualTo(before));
+      clock.offset = Duration.ofMinutes(minutes);
+      operator.wake(controller, new ObjectKey(namespace.name(), "a"), "again");
+      eventually(() -> assertThat(runs.of("a")).hasSize(before + 1));
+    }
+
+    eventually(
+        () -> assertThat(events("a")).extracting(Event::getCount).containsExactlyInAnyOrder(3, 1));
   }
 
   @Test

@@ -11,7 +11,9 @@ import io.operatortoolkit.core.internal.Text;
 import io.operatortoolkit.core.internal.TypeId;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,10 @@ public final class EventRecorder {
   private static final int REMEMBERED = 4096;
   private static final int BURST = 25;
   private static final Duration AFTER_BURST = Duration.ofSeconds(30);
+
+  /** Longer than the slowest retry, so that a lasting failure stays one Event. */
+  private static final Duration FORGOTTEN_AFTER = Duration.ofMinutes(15);
+
   private static final Backoff REPEAT = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(5));
   private static final Cause RECORDED = Cause.of("recorded");
 
@@ -83,6 +89,7 @@ public final class EventRecorder {
 
   public synchronized void record(Term term, Subject subject, String reason, String message) {
     String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+    forgetOld();
     Notice notice =
         new Notice(
             subject, Text.cut(reason, MAX_REASON_BYTES), Text.cut(message, MAX_MESSAGE_BYTES));
@@ -104,6 +111,20 @@ public final class EventRecorder {
     queue.add(known, known.count == 1 ? Lane.URGENT : Lane.BACKLOG, RECORDED);
     if (thread == null) {
       thread = Threads.start(server.fieldManager() + "-events", this::run);
+    }
+  }
+
+  /** Or what was said of deleted objects would pile up to the limit. The oldest come first. */
+  private void forgetOld() {
+    Instant limit = clock.instant().minus(FORGOTTEN_AFTER);
+    Iterator<Series> all = series.values().iterator();
+    while (all.hasNext() && Instant.parse(all.next().last).isBefore(limit)) {
+      all.remove();
+    }
+    long nanos = System.nanoTime();
+    Iterator<Allowance> given = allowances.values().iterator();
+    while (given.hasNext() && given.next().isFull(nanos)) {
+      given.remove();
     }
   }
 
