@@ -26,19 +26,29 @@ class ArchitectureTest {
 
   private static final Map<String, Set<String>> MAY_USE =
       Map.of(
-          "core", Set.of(),
-          "dag", Set.of(),
-          "rbac", Set.of(),
-          "testkit", Set.of(),
-"telemetry", Set.of(),
-          "controller", Set.of("core", "dag"),
-          "declarative", Set.of("core"),
-          "webhook", Set.of("core"),
-          "launcher", Set.of("core", "controller", "webhook", "telemetry"));
+          "core",
+          Set.of(),
+          "dag",
+          Set.of(),
+          "rbac",
+          Set.of(),
+          "testkit",
+          Set.of(),
+          "telemetry",
+          Set.of(),
+          "controller",
+          Set.of("core", "dag"),
+          "declarative",
+          Set.of("core"),
+          "webhook",
+          Set.of("core"),
+          "launcher",
+          Set.of("core", "controller", "webhook", "telemetry"));
 
   /** What a user may meet in a signature, besides the toolkit's own public types. */
   private static final Pattern IN_SIGNATURES =
-      Pattern.compile("(java|javax|io\\.fabric8|io\\.opentelemetry\\.(api|context)|org\\.junit)(\\..*)?");
+      Pattern.compile(
+          "(java|javax|io\\.fabric8|io\\.opentelemetry\\.(api|context)|org\\.junit)(\\..*)?");
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
