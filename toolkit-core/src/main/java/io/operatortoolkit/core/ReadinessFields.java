@@ -1,7 +1,7 @@
 package io.operatortoolkit.core;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.operatortoolkit.core.internal.Codec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * name any shape, so a field of an unexpected type reads as absent.
  */
 final class ReadinessFields {
-  private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
 
   private final @Nullable Object root;
 
@@ -21,7 +20,7 @@ final class ReadinessFields {
   }
 
   static ReadinessFields of(HasMetadata object) {
-    return new ReadinessFields(SERIALIZATION.unmarshal(SERIALIZATION.asJson(object), Map.class));
+    return new ReadinessFields(Codec.standard().encode(object));
   }
 
   /** The text at the path, or the empty string. */

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 
 /** Between documents and fabric8's classes. */
 final class Typed {
-  private static final Codec CODEC = new Codec(new KubernetesSerialization());
+  private static final Codec CODEC = Codec.standard();
 
   private Typed() {}
 
@@ -31,16 +31,16 @@ final class Typed {
 
   /** Just what the function changed is changed: fields that the class does not know stay. */
   static <T> Mapping change(Mapping object, Class<T> type, Consumer<? super T> change) {
-    String json = JsonText.write(object.settle());
+    Map<String, Object> tree = Json.parseObject(JsonText.write(object.settle()));
     T typed;
     try {
-      typed = CODEC.decode(json, type);
+      typed = CODEC.decode(tree, type);
     } catch (TerminalException e) {
       throw new InputException("" + e.getMessage());
     }
     Map<String, Object> before = CODEC.encode(typed);
     change.accept(typed);
-    return JsonText.of(Trees.rebase(Json.parseObject(json), before, CODEC.encode(typed)));
+    return JsonText.of(Trees.rebase(tree, before, CODEC.encode(typed)));
   }
 
   /** Tests for objects of the class's kind and version. A class of no one kind takes them all. */

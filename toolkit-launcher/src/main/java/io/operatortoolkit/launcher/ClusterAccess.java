@@ -1,5 +1,6 @@
 package io.operatortoolkit.launcher;
 
+import io.operatortoolkit.core.internal.Codec;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -43,7 +44,7 @@ final class ClusterAccess {
     useProxyVariables(config);
     try {
       return new KubernetesClientBuilder()
-          .withConfig(config)
+          .withConfig(config).withKubernetesSerialization(Codec.standard().serialization())
           .withHttpClientFactory(new JdkHttpClientFactory())
           .build();
     } catch (RuntimeException e) {

@@ -71,7 +71,7 @@ public final class WebhookServer implements AutoCloseable {
     private final Webhooks webhooks;
     private InetSocketAddress address = new InetSocketAddress(9443);
     private boolean http2;
-    private KubernetesSerialization serialization = new KubernetesSerialization();
+    private KubernetesSerialization serialization = Codec.standard().serialization();
     private @Nullable CertificateManager manager;
     private @Nullable Path certificateFile;
     private @Nullable Path keyFile;

@@ -121,6 +121,11 @@ public final class Store {
    */
   void wrote(RawObject reply) {
     long version = CachedObject.versionOf(reply.resourceVersion());
+    synchronized (this) {
+      if (version <= watchedVersion) {
+        return;
+      }
+    }
     CachedObject object = selection.matches(reply) ? pack(reply) : null;
     synchronized (this) {
       Ahead known = ahead.get(reply.key());
@@ -145,7 +150,7 @@ public final class Store {
 
   /** Takes an ADDED or MODIFIED event. */
   void changed(RawObject event) {
-    CachedObject object = pack(event);
+    CachedObject object = packUnlessKnown(event);
     synchronized (this) {
       CachedObject before = watched.put(object);
       reached(event.resourceVersion());
@@ -198,13 +203,7 @@ public final class Store {
       synchronized (Store.this) {
         old = watched.get(item.key());
       }
-      long version = CachedObject.versionOf(item.resourceVersion());
-      boolean unchanged =
-          old != null
-              && version != CachedObject.UNORDERED
-              && old.version() == version
-              && old.uid().equals(item.uid());
-      listed.put(old != null && unchanged ? old : pack(item));
+      listed.put(old != null && isSameVersion(old, item) ? old : pack(item));
     }
 
     void finish(String resourceVersion) {
@@ -252,6 +251,17 @@ public final class Store {
       Change change = new Change(selection.type(), before, after, single);
       listeners.forEach(listener -> listener.accept(change));
     }
+  }
+
+  /** The echo of our own write has been packed as its reply. */
+  private CachedObject packUnlessKnown(RawObject event) {
+    CachedObject known = get(event.key());
+    return known != null && isSameVersion(known, event) ? known : pack(event);
+  }
+
+  private static boolean isSameVersion(CachedObject known, RawObject object) {
+    long version = CachedObject.versionOf(object.resourceVersion());
+    return version != CachedObject.UNORDERED && known.version() == version && known.uid().equals(object.uid());
   }
 
   private CachedObject pack(RawObject whole) {

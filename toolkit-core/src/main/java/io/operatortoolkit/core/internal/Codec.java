@@ -7,21 +7,48 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Takes objects into and out of fabric8 as JSON text, which works with any version of Jackson. */
+/**
+ * Takes objects into and out of fabric8's classes: through the {@link ModelBinder} where it can,
+ * and otherwise as JSON text, which works with any version of Jackson.
+ */
 public record Codec(KubernetesSerialization serialization) {
   /** Each costs one more decoding. */
   private static final int MAX_UNKNOWN_FIELDS = 1000;
 
+  /** Loaded at its first use. */
+  private static final class Standard {
+    static final Codec CODEC = new Codec(new KubernetesSerialization());
+  }
+
+  /** With fabric8's defaults. There is one, since each learns every class anew. */
+  public static Codec standard() {
+    return Standard.CODEC;
+  }
+
+  /** A subclass may treat the model in a way of its own. */
+  private boolean binds(Class<?> type) {
+    return serialization.getClass() == KubernetesSerialization.class && ModelClass.of(type) != null;
+  }
+
   /** A fresh tree, without the nulls that stand for unset fields. */
   public Map<String, Object> encode(Object object) {
-    Map<String, Object> tree = Json.parseObject(serialization.asJson(object));
-    Trees.removeNulls(tree);
+    Map<String, Object> tree = binds(object.getClass()) ? ModelBinder.write(object) : null;
+    if (tree == null) {
+      tree = Json.parseObject(serialization.asJson(object));
+      Trees.removeNulls(tree);
+    }
     return tree;
   }
 
   /** Decodes all but {@code managedFields}. */
   public <T> T decode(RawObject object, Class<T> type) {
-    return decode(Json.toText(object.withoutManagedFields().tree()), type);
+    return decode(object.withoutManagedFields().tree(), type);
+  }
+
+  /** As {@link #decode(String, Class)}. */
+  public <T> T decode(Map<String, Object> tree, Class<T> type) {
+    T bound = binds(type) ? ModelBinder.read(tree, type) : null;
+    return bound == null ? unmarshal(Json.toText(tree), type) : bound;
   }
 
   /**
@@ -30,6 +57,10 @@ public record Codec(KubernetesSerialization serialization) {
    * @throws TerminalException if it does not fit the class: names the object and the field
    */
   public <T> T decode(String json, Class<T> type) {
+    return binds(type) ? decode(Json.parseObject(json), type) : unmarshal(json, type);
+  }
+
+  private <T> T unmarshal(String json, Class<T> type) {
     Map<String, Object> known = null;
     for (int removed = 0; ; removed++) {
       try {
