@@ -16,8 +16,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** Runs an operand graph in a reconcile, and turns its outcome into a result and events. */
 record GraphReconciler<T extends HasMetadata>(
@@ -25,6 +28,10 @@ record GraphReconciler<T extends HasMetadata>(
 
   private interface Pass<C> {
     GraphOutcome over(OperandGraph<C> graph, C context) throws InterruptedException;
+  }
+
+  private static final class Pools {
+    final Map<Thread, Executor> byWorker = new ConcurrentHashMap<>();
   }
 
   private record Fault(String operand, Throwable error, Failure kind) {
@@ -51,20 +58,30 @@ record GraphReconciler<T extends HasMetadata>(
     if (threads == 1) {
       return pass.over(traced, context);
     }
-    String name = Thread.currentThread().getName() + "-operand";
-    ExecutorService pool =
-        Executors.newFixedThreadPool(
+    Executor pool =
+        run.runner
+            .stateOf(this, Pools.class, Pools::new)
+            .byWorker
+            .computeIfAbsent(Thread.currentThread(), this::newPool);
+    return pass.over(traced.parallel(pool), context);
+  }
+
+  /** Its threads serve a run of reconciles and end soon after, so it needs no shutdown. */
+  private Executor newPool(Thread worker) {
+    var pool =
+        new ThreadPoolExecutor(
             threads,
+            threads,
+            250,
+            TimeUnit.MILLISECONDS,
+            new LinkedBlockingQueue<>(),
             task -> {
-              Thread thread = new Thread(task, name);
+              Thread thread = new Thread(task, worker.getName() + "-operand");
               thread.setDaemon(true);
               return thread;
             });
-    try {
-      return pass.over(traced.parallel(pool), context);
-    } finally {
-      pool.shutdown();
-    }
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   private Result judge(GraphOutcome outcome, Reconciliation<T> run) throws Exception {

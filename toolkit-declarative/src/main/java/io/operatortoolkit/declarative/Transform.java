@@ -3,6 +3,7 @@ package io.operatortoolkit.declarative;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.declarative.internal.model.FieldConfig;
 import io.operatortoolkit.declarative.internal.model.FieldConfig.Section;
+import io.operatortoolkit.declarative.internal.model.FieldSpec;
 import io.operatortoolkit.declarative.internal.model.Gvk;
 import io.operatortoolkit.declarative.internal.model.Resource;
 import io.operatortoolkit.declarative.internal.steps.ImageStep;
@@ -11,12 +12,14 @@ import io.operatortoolkit.declarative.internal.steps.OwnerStep;
 import io.operatortoolkit.declarative.internal.steps.Step;
 import io.operatortoolkit.declarative.internal.tree.Tree;
 import io.operatortoolkit.declarative.internal.yaml.InputException;
+import io.operatortoolkit.declarative.internal.yaml.Mapping;
 import io.operatortoolkit.declarative.internal.yaml.Scalar;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A change in code to the objects of a {@link Kustomize#render render}: to all that it can apply
@@ -60,6 +63,51 @@ public final class Transform {
         field,
         (resource, config) ->
             pairs.forEach((key, value) -> resource.metadata().child(field).put(key, value)));
+  }
+
+  /**
+   * Adds annotations to the pod template of each workload, which replaces its pods when a value
+   * changes.
+   */
+  public static Transform podAnnotations(Map<String, String> annotations) {
+    Map<String, String> pairs = Map.copyOf(annotations);
+    return new Transform(
+        "podAnnotations",
+        (resource, config) ->
+            podTemplates(resource, config)
+                .forEach(
+                    spec ->
+                        spec.visit(
+                            resource,
+                            new Mapping(),
+                            slot -> {
+                              if (!(slot.node() instanceof Mapping existing)) {
+                                throw new InputException(
+                                    "expected a map, but found " + slot.node().describe());
+                              }
+                              pairs.forEach(existing::put);
+                            })),
+        (resource, config) -> podTemplates(resource, config).findAny().isPresent(),
+        false);
+  }
+
+  private static Stream<FieldSpec> podTemplates(Resource resource, FieldConfig config) {
+    return config.get(Section.COMMON_ANNOTATIONS).stream()
+        .filter(
+            spec -> spec.gvk().selects(resource.id().gvk()) && spec.path().contains("template"));
+  }
+
+  /** Renames objects, and the references to them. Two of one kind cannot get one name. */
+  public static Transform name(String name) {
+    if (name.isEmpty()) {
+      throw new IllegalArgumentException("the name is empty");
+    }
+    return forAll(
+        "name",
+        (resource, config) -> {
+          resource.rememberId();
+          resource.metadata().put("name", name);
+        });
   }
 
   /** Sets the replicas of Deployments, StatefulSets and the other kinds that kustomize scales. */

@@ -2,10 +2,8 @@ package io.operatortoolkit.declarative;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.operatortoolkit.core.TerminalException;
 import io.operatortoolkit.core.internal.Codec;
-import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.Trees;
 import io.operatortoolkit.declarative.internal.model.Gvk;
 import io.operatortoolkit.declarative.internal.yaml.InputException;
@@ -26,12 +24,12 @@ final class Typed {
   }
 
   static <T> T decode(Mapping object, Class<T> type) {
-    return CODEC.decode(JsonText.write(object), type);
+    return CODEC.decode(JsonText.tree(object), type);
   }
 
   /** Just what the function changed is changed: fields that the class does not know stay. */
   static <T> Mapping change(Mapping object, Class<T> type, Consumer<? super T> change) {
-    Map<String, Object> tree = Json.parseObject(JsonText.write(object.settle()));
+    Map<String, Object> tree = JsonText.tree(object.settle());
     T typed;
     try {
       typed = CODEC.decode(tree, type);

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
@@ -84,6 +85,38 @@ class TransformTest {
                 SITE.render(
                     Transform.edit(ConfigMap.class, map -> map.getMetadata().setName("pages")))))
         .startsWith("pages-");
+  }
+
+  @Test
+  void aNewNameIsFollowedAndPodAnnotationsReachOnlyPodTemplates() {
+    Kustomize tree =
+        tree(
+            "resources: [a.yaml]",
+            "a.yaml",
+            """
+            {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}
+            ---
+            {apiVersion: apps/v1, kind: Deployment, metadata: {name: b}, spec: {template: {
+              metadata: {annotations: {kept: x}}, spec: {volumes: [{name: v, configMap: {name: a}}]}}}}
+            ---
+            {apiVersion: batch/v1, kind: CronJob, metadata: {name: c}}
+            """);
+
+    Manifests manifests =
+        tree.render(Transform.name("123"), Transform.podAnnotations(Map.of("hash", "007")));
+
+    assertThat(manifests.objects())
+        .allSatisfy(
+            object -> {
+              assertThat(object.getMetadata().getName()).isEqualTo("123");
+              assertThat(object.getMetadata().getAnnotations()).isEmpty();
+            });
+    assertThat(mounted(manifests)).isEqualTo("123");
+    assertThat(deployment(manifests).getSpec().getTemplate().getMetadata().getAnnotations())
+        .isEqualTo(Map.of("kept", "x", "hash", "007"));
+    var job = manifests.objects(CronJob.class).get(0).getSpec().getJobTemplate();
+    assertThat(job.getMetadata()).isNull();
+    assertThat(job.getSpec().getTemplate().getMetadata().getAnnotations()).containsKey("hash");
   }
 
   @Test

@@ -1,10 +1,10 @@
 package io.operatortoolkit.launcher;
 
-import io.operatortoolkit.core.internal.Codec;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.Text;
 import java.io.File;
 import java.io.IOException;
@@ -44,7 +44,8 @@ final class ClusterAccess {
     useProxyVariables(config);
     try {
       return new KubernetesClientBuilder()
-          .withConfig(config).withKubernetesSerialization(Codec.standard().serialization())
+          .withConfig(config)
+          .withKubernetesSerialization(Codec.standard().serialization())
           .withHttpClientFactory(new JdkHttpClientFactory())
           .build();
     } catch (RuntimeException e) {

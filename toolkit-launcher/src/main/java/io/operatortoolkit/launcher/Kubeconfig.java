@@ -24,8 +24,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -36,7 +34,6 @@ import java.util.stream.Stream;
  * {@code kubectl config use-context} never sends one cluster's token to another.
  */
 final class Kubeconfig {
-  private static final Pattern PLACE = Pattern.compile("line:? \\d+, column:? \\d+");
 
   private record Found<T>(T entry, Path file) {}
 
@@ -169,24 +166,14 @@ final class Kubeconfig {
     if (!now.equals(contents)) {
       Map<Path, Config> fresh = new LinkedHashMap<>();
       for (int i = 0; i < files.size(); i++) {
-        fresh.put(files.get(i), now.get(i).hasRemaining() ? parse(files.get(i)) : new Config());
+        fresh.put(
+            files.get(i),
+            now.get(i).hasRemaining()
+                ? KubeconfigFile.parse(files.get(i), now.get(i).array())
+                : new Config());
       }
       parsed = fresh;
       contents = now;
-    }
-  }
-
-  /** The parser's own message is withheld, since it quotes lines, which may hold a token. */
-  private static Config parse(Path file) throws IOException {
-    try {
-      return KubeConfigUtils.parseConfig(file.toFile());
-    } catch (RuntimeException e) {
-      Matcher place = PLACE.matcher(Text.rootCause(e));
-      throw new IOException(
-          file.getFileName()
-              + (place.find()
-                  ? " has a syntax error near " + place.group()
-                  : " is not one YAML or JSON document in the form of a kubeconfig"));
     }
   }
 }

@@ -54,6 +54,12 @@ public final class Launcher {
    * @param name the operator's, as for {@link Operator#named}
    */
   public static Launcher named(String name) {
+    // The JDK's HTTP client completes each request on the common pool, and with two cores or fewer
+    // that means on a new thread. The pool reads this once, so it has to be set this early.
+    System.getProperties()
+        .putIfAbsent(
+            "java.util.concurrent.ForkJoinPool.common.parallelism",
+            Integer.toString(Math.max(8, Runtime.getRuntime().availableProcessors() - 1)));
     return new Launcher(name);
   }
 

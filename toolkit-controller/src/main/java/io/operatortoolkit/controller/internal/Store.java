@@ -261,7 +261,9 @@ public final class Store {
 
   private static boolean isSameVersion(CachedObject known, RawObject object) {
     long version = CachedObject.versionOf(object.resourceVersion());
-    return version != CachedObject.UNORDERED && known.version() == version && known.uid().equals(object.uid());
+    return version != CachedObject.UNORDERED
+        && known.version() == version
+        && known.uid().equals(object.uid());
   }
 
   private CachedObject pack(RawObject whole) {

@@ -30,7 +30,29 @@ public final class Subscriptions {
   private static final long[] NO_ECHOES = {};
 
   /** The subscribers of a topic. They all refer to this one instance of it. */
-  private record Audience(Topic topic, Set<ObjectKey> keys) {}
+  private static final class Audience {
+    final Topic topic;
+
+    /** Most topics are a child with one subscriber, which is not worth a hash table. */
+    Set<ObjectKey> keys;
+
+    Audience(Topic topic, ObjectKey first) {
+      this.topic = topic;
+      this.keys = Set.of(first);
+    }
+
+    void add(ObjectKey key) {
+      if (!keys.contains(key)) {
+        keys = keys instanceof HashSet ? keys : new HashSet<>(keys);
+        keys.add(key);
+      }
+    }
+
+    /** Says whether that was the last. */
+    boolean remove(ObjectKey key) {
+      return keys.size() == 1 ? keys.contains(key) : keys.remove(key) && keys.isEmpty();
+    }
+  }
 
   private static final class Subscriber {
     List<Topic> topics = List.of();
@@ -66,10 +88,10 @@ public final class Subscriptions {
     if (run == null) {
       return;
     }
-    Audience audience = audiences.computeIfAbsent(topic, t -> new Audience(t, new HashSet<>(2)));
-    audience.keys().add(key);
-    run.topics.add(audience.topic());
-    if (audience.topic() instanceof Topic.Many many) {
+    Audience audience = audiences.computeIfAbsent(topic, t -> new Audience(t, key));
+    audience.add(key);
+    run.topics.add(audience.topic);
+    if (audience.topic instanceof Topic.Many many) {
       lists.computeIfAbsent(many.scope(), unused -> new HashSet<>()).add(many);
     }
   }
@@ -175,8 +197,8 @@ public final class Subscriptions {
   }
 
   private void unsubscribe(ObjectKey key, Topic topic) {
-    Set<ObjectKey> keys = audience(topic);
-    if (keys.remove(key) && keys.isEmpty()) {
+    Audience audience = audiences.get(topic);
+    if (audience != null && audience.remove(key)) {
       audiences.remove(topic);
       if (topic instanceof Topic.Many many) {
         lists.computeIfPresent(
@@ -187,7 +209,7 @@ public final class Subscriptions {
 
   private Set<ObjectKey> audience(Topic topic) {
     Audience audience = audiences.get(topic);
-    return audience == null ? Set.of() : audience.keys();
+    return audience == null ? Set.of() : audience.keys;
   }
 
   private @Nullable Run runOf(ObjectKey key) {

@@ -5,6 +5,8 @@ import static io.operatortoolkit.core.internal.ApiResource.escape;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.opentelemetry.api.OpenTelemetry;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -106,12 +108,16 @@ public final class ApiServer {
               next.isEmpty() ? path : path + "&continue=" + escape(next),
               accept(selection.metadataOnly(), "List"),
               timeout);
+      // Inflating is native code, and far cheaper than decrypting the same list whole.
+      request.setHeader("Accept-Encoding", "gzip");
       Map<String, Object> page;
-      try (ResponseStream body = transport.open(what, request, timeout, timeout)) {
-        page = Json.parseList(body, item -> each.accept(typed(resource.type(), item)));
+      try (ResponseStream body = transport.open(what, request, timeout, timeout);
+          InputStream text = body.inflated()) {
+        page = Json.parseList(text, item -> each.accept(typed(resource.type(), item)));
         // Reaching the end lets the connection be used again.
+        text.readAllBytes();
         body.readAllBytes();
-      } catch (IllegalArgumentException e) {
+      } catch (IllegalArgumentException | IOException e) {
         throw ApiException.noAnswer(what, "the reply is unreadable: " + e.getMessage());
       }
       next = Trees.text(page, "metadata", "continue");

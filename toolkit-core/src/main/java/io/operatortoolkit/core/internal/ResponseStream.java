@@ -2,6 +2,7 @@ package io.operatortoolkit.core.internal;
 
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +81,13 @@ final class ResponseStream extends InputStream implements AsyncBody.Consumer<Lis
       throw ApiException.noAnswer(what, "the server was silent for " + Text.of(patience));
     }
     return chunk.hasRemaining();
+  }
+
+  /** The body, inflated if it is in gzip. Some HTTP clients do that themselves, so this looks. */
+  InputStream inflated() throws IOException {
+    return hasMore() && chunk.get(chunk.position()) == 0x1f
+        ? new GZIPInputStream(this, 8192)
+        : this;
   }
 
   /** The next whole line, or null at the end. */

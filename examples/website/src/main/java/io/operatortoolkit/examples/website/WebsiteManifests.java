@@ -6,8 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.hash.Hashing;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.operatortoolkit.declarative.Kustomize;
 import io.operatortoolkit.declarative.Manifests;
 import io.operatortoolkit.declarative.Transform;
@@ -22,20 +20,15 @@ final class WebsiteManifests {
   static Manifests render(Website site) {
     String name = site.getMetadata().getName();
     String html = requireNonNullElse(site.getSpec().html(), "");
+    // Pods are replaced when their template changes, so it carries a hash of the page.
+    String hash = Hashing.sha256().hashString(html, UTF_8).toString();
     return TREE.withSelectorLabels(Map.of("app.kubernetes.io/instance", name))
         .render(
+            Transform.name(name),
             Transform.replicas(requireNonNull(site.getSpec().replicas())),
             Transform.image("nginx", requireNonNull(site.getSpec().image())),
-            Transform.edit(ConfigMap.class, files -> files.setData(Map.of("index.html", html))),
-            Transform.edit(Deployment.class, servers -> rollWith(html, servers)),
-            Transform.edit(
-                GenericKubernetesResource.class, any -> any.getMetadata().setName(name)));
-  }
-
-  /** Pods are replaced when their template changes, so it carries a hash of the page. */
-  private static void rollWith(String html, Deployment servers) {
-    String hash = Hashing.sha256().hashString(html, UTF_8).toString();
-    servers.getSpec().getTemplate().getMetadata().getAnnotations().put(HTML_HASH, hash);
+            Transform.podAnnotations(Map.of(HTML_HASH, hash)),
+            Transform.edit(ConfigMap.class, files -> files.setData(Map.of("index.html", html))));
   }
 
   private WebsiteManifests() {}

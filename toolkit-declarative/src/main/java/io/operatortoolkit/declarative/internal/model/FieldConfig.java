@@ -1,12 +1,14 @@
 package io.operatortoolkit.declarative.internal.model;
 
 import io.operatortoolkit.declarative.internal.yaml.Fields;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Which fields each transformer changes: kustomize's own, and what a tree adds. Immutable. */
@@ -31,6 +33,7 @@ public final class FieldConfig {
     }
   }
 
+  private static final int MAX_KINDS_REMEMBERED = 1000;
   private static final Comparator<FieldSpec> ORDER =
       Comparator.comparing(FieldSpec::gvk, SortOrder.LEGACY::compareKinds);
   public static final FieldConfig EMPTY = new FieldConfig(Map.of(), Map.of());
@@ -38,6 +41,10 @@ public final class FieldConfig {
 
   private final Map<Section, List<FieldSpec>> sections;
   private final Map<Gvk, List<FieldSpec>> references;
+  private final Map<Gvk, List<Reference>> referencesByKind = new ConcurrentHashMap<>();
+
+  /** A field that names an object of the target kind. */
+  public record Reference(Gvk target, FieldSpec field) {}
 
   FieldConfig(Map<Section, List<FieldSpec>> sections, Map<Gvk, List<FieldSpec>> references) {
     this.sections = sections;
@@ -65,9 +72,23 @@ public final class FieldConfig {
     return sections.getOrDefault(section, List.of());
   }
 
-  /** For each kind, the fields that name an object of it. */
-  public Map<Gvk, List<FieldSpec>> references() {
-    return references;
+  /** The fields of that kind which name another object. */
+  public List<Reference> referencesIn(Gvk kind) {
+    // The default configuration lives for good, and a tree may name any kind.
+    if (referencesByKind.size() > MAX_KINDS_REMEMBERED) {
+      referencesByKind.clear();
+    }
+    return referencesByKind.computeIfAbsent(kind, this::findReferences);
+  }
+
+  private List<Reference> findReferences(Gvk kind) {
+    List<Reference> found = new ArrayList<>();
+    references.forEach(
+        (target, fields) ->
+            fields.stream()
+                .filter(field -> field.gvk().selects(kind))
+                .forEach(field -> found.add(new Reference(target, field))));
+    return found;
   }
 
   public FieldConfig merge(FieldConfig other) {

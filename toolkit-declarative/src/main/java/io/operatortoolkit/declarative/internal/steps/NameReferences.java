@@ -1,6 +1,7 @@
 package io.operatortoolkit.declarative.internal.steps;
 
 import io.operatortoolkit.declarative.internal.model.FieldConfig;
+import io.operatortoolkit.declarative.internal.model.FieldConfig.Reference;
 import io.operatortoolkit.declarative.internal.model.FieldSpec;
 import io.operatortoolkit.declarative.internal.model.Gvk;
 import io.operatortoolkit.declarative.internal.model.Resource;
@@ -32,8 +33,6 @@ public final class NameReferences {
   /** A former name, of an object that is now in that place: a namespace, or one of the above. */
   private record Name(String kind, String name, String place) {}
 
-  private record Rule(Gvk target, FieldSpec field) {}
-
   /** Only an object with a former id can have been left behind by a reference. */
   private final Map<Name, Set<Resource>> byFormerName = new HashMap<>();
 
@@ -64,10 +63,8 @@ public final class NameReferences {
 
   public static void fix(ResourceSet resources, FieldConfig config) {
     NameReferences references = new NameReferences(resources.all());
-    Map<Gvk, List<Rule>> rulesByKind = new HashMap<>();
     for (Resource resource : resources.all()) {
-      List<Rule> rules =
-          rulesByKind.computeIfAbsent(resource.originalId().gvk(), kind -> rules(kind, config));
+      List<Reference> rules = config.referencesIn(resource.originalId().gvk());
       try {
         resources.edit(
             resource,
@@ -80,21 +77,6 @@ public final class NameReferences {
         throw e.at(resource.position());
       }
     }
-  }
-
-  private static List<Rule> rules(Gvk kind, FieldConfig config) {
-    List<Rule> rules = new ArrayList<>();
-    config
-        .references()
-        .forEach(
-            (target, fields) -> {
-              for (FieldSpec field : fields) {
-                if (field.gvk().selects(kind)) {
-                  rules.add(new Rule(target, field));
-                }
-              }
-            });
-    return rules;
   }
 
   /** An object with references, and the namespaces that they can reach. */
@@ -127,7 +109,7 @@ public final class NameReferences {
               : List.of(CLUSTER, self.id().effectiveNamespace()));
     }
 
-    void follow(Slot slot, Rule rule) {
+    void follow(Slot slot, Reference rule) {
       if (slot.node() instanceof Sequence list) {
         for (int i = 0; i < list.items().size(); i++) {
           follow(Slot.of(list, i), rule);
@@ -141,7 +123,7 @@ public final class NameReferences {
       }
     }
 
-    private void followWithNamespace(Mapping reference, Rule rule) {
+    private void followWithNamespace(Mapping reference, Reference rule) {
       Node name = reference.get("name");
       if (name == null) {
         throw new InputException("this reference has no name");
@@ -175,7 +157,7 @@ public final class NameReferences {
 
     private Optional<ResourceId> choose(
         String name,
-        Rule rule,
+        Reference rule,
         Predicate<Resource> inNamespace,
         Function<ResourceId, String> written) {
       Gvk role = roleKind(rule.field());

@@ -6,6 +6,7 @@ import io.operatortoolkit.core.internal.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,36 @@ public final class JsonText {
     Mapping mapping = new Mapping();
     tree.forEach((key, value) -> mapping.put((String) key, nodeOf(value)));
     return mapping;
+  }
+
+  /** What parsing the mapping's text would give, without the text. */
+  public static Map<String, Object> tree(Mapping mapping) {
+    List<String> keys = new ArrayList<>(mapping.entries().keySet());
+    keys.sort(BY_CODE_POINT);
+    Map<String, Object> tree = new LinkedHashMap<>();
+    keys.forEach(key -> tree.put(key, valueOf(requireNonNull(mapping.get(key)))));
+    return tree;
+  }
+
+  private static @Nullable Object valueOf(Node node) {
+    if (node instanceof Mapping mapping) {
+      return tree(mapping);
+    }
+    if (node instanceof Sequence sequence) {
+      List<@Nullable Object> list = new ArrayList<>(sequence.items().size());
+      sequence.items().forEach(item -> list.add(valueOf(item)));
+      return list;
+    }
+    Scalar scalar = ((Scalar) node).settle();
+    String text = scalar.text();
+    if (scalar.type() == Scalar.Type.STRING) {
+      return text;
+    } else if (scalar.type() == Scalar.Type.BOOLEAN) {
+      return Boolean.valueOf(text);
+    } else if (scalar.type() == Scalar.Type.INTEGER && text.length() < 19) {
+      return Long.valueOf(text);
+    }
+    return Json.parseObject("{\"\":" + text + "}").get("");
   }
 
   private static Node nodeOf(@Nullable Object value) {
