@@ -6,3 +6,4 @@ resources:
 - namespace.yaml
 - rbac
 - manager.yaml
+- metrics.yaml

@@ -25,6 +25,7 @@ spec:
         image: api-key-operator:0.1.0
         args:
         - --leader-elect=true
+        - --metrics-bind-address=:8443
         - --zap-log-level=info
         env:
         - name: JAVA_TOOL_OPTIONS
@@ -32,6 +33,8 @@ spec:
             -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
             -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
         ports:
+        - name: metrics
+          containerPort: 8443
         - name: healthz
           containerPort: 8081
         startupProbe:

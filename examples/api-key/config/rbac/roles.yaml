@@ -11,9 +11,17 @@ rules:
   resources: [events]
   verbs: [create, patch]
 # create secrets: an apply or update may create the object
+# get secrets: added by hand
 - apiGroups: [""]
   resources: [secrets]
   verbs: [create, get, list, patch, watch]
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+# get demokeys.demokeys.cansupport.me: added by hand
 - apiGroups: [demokeys.cansupport.me]
   resources: [demokeys]
   verbs: [get, list, watch]

@@ -13,6 +13,12 @@ rules:
   resources: [customresourcedefinitions]
   resourceNames: [etcdconfigs.etcd.dilshan.com]
   verbs: [get]
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
 # create etcdconfigs.etcd.dilshan.com: an apply or update may create the object
 # get etcdconfigs.etcd.dilshan.com: added by hand
 - apiGroups: [etcd.dilshan.com]

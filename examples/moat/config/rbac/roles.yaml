@@ -8,12 +8,20 @@ rules:
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [list, watch]
+# patch events: added by hand
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
+# get deployments.apps: added by hand
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [get, list, patch, watch]
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

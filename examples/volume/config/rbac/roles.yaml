@@ -5,10 +5,12 @@ kind: ClusterRole
 metadata:
   name: volume-operator
 rules:
+# patch events: added by hand
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
 # create persistentvolumeclaims: an apply or update may create the object
+# get persistentvolumeclaims: added by hand
 - apiGroups: [""]
   resources: [persistentvolumeclaims]
   verbs: [create, delete, get, list, patch, watch]
@@ -21,15 +23,14 @@ rules:
 - apiGroups: [apps]
   resources: [replicasets]
   verbs: [delete, get, list, watch]
-# create tokenreviews.authentication.k8s.io: added by hand
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
   verbs: [create]
-# create subjectaccessreviews.authorization.k8s.io: added by hand
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
 # create azurevolumepopulators.volume.pdok.nl: an apply or update may create the object
+# get azurevolumepopulators.volume.pdok.nl: added by hand
 - apiGroups: [volume.pdok.nl]
   resources: [azurevolumepopulators]
   verbs: [create, delete, get, list, patch, watch]

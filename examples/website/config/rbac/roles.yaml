@@ -25,6 +25,12 @@ rules:
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [create, get, list, patch, watch]
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
 # get websites.examples.operatortoolkit.io: added by hand
 - apiGroups: [examples.operatortoolkit.io]
   resources: [websites]

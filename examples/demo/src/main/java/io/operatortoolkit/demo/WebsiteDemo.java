@@ -1,16 +1,34 @@
 package io.operatortoolkit.demo;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.operatortoolkit.harness.OtlpReceiver;
+import io.operatortoolkit.harness.SpanTree;
 import io.operatortoolkit.testkit.WebhookRoute;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
-/** A Website is defaulted, served, refused a mistake, changed and repaired. */
+/**
+ * A Website is defaulted, served, refused a mistake, repaired and changed, and a trace says why.
+ */
 final class WebsiteDemo implements Demo {
   private static final String NAMESPACE = "website-sample";
+  private static final List<String> DETAILS =
+      List.of("cause", "operand.state", "operand.message", "http.response.status_code");
 
   @Override
   public void show(Stage stage) {
-    stage.step("Run website-operator.jar under that account");
+    stage.step("Run website-operator.jar under that account, with an OTLP collector on loopback");
+    var collector = new OtlpReceiver();
+    stage.atEnd(collector::close);
+    stage
+        .installation()
+        .withVariables(
+            Map.of(
+                "OTEL_EXPORTER_OTLP_ENDPOINT",
+                collector.endpoint(),
+                "OTEL_BSP_SCHEDULE_DELAY",
+                "200"));
     stage.startOperator();
     stage.see(
         "it is ready, with a certificate of its own for its webhooks",
@@ -43,6 +61,22 @@ final class WebsiteDemo implements Demo {
     stage.see(
         "it is Ready again, with a new pod",
         () -> isReadyAt(stage, 2) && pods(stage).size() == 1 && !pods(stage).contains(firstPod));
+
+    stage.step("Ask the collector why the ConfigMap changed");
+    stage.see("this reconcile wrote it", () -> pageChange(collector).isPresent());
+    System.out.println();
+    System.out.println(pageChange(collector).orElseThrow().draw(DETAILS).indent(4));
+  }
+
+  private static Optional<SpanTree> pageChange(OtlpReceiver collector) {
+    return collector.traces().stream()
+        .filter(trace -> trace.flatten().anyMatch(WebsiteDemo::updatedThePage))
+        .findFirst();
+  }
+
+  private static boolean updatedThePage(SpanTree tree) {
+    return tree.name().equals("ensure configmap")
+        && tree.span().getEventsList().stream().anyMatch(it -> it.getName().equals("updated"));
   }
 
   private static boolean isReadyAt(Stage stage, int generation) {

@@ -24,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class Installation implements AutoCloseable {
   private final List<OperatorProcess> processes = new CopyOnWriteArrayList<>();
+  private final Map<String, String> variables = new HashMap<>();
   private final ControlPlane plane;
   private final Path example;
   private final Deployment deployment;
@@ -76,6 +77,12 @@ public final class Installation implements AutoCloseable {
     return account.requests().stream().filter(request -> request.code() == 403).toList();
   }
 
+  /** Gives these variables, beside the Deployment's, to the replicas that start from now on. */
+  public Installation withVariables(Map<String, String> more) {
+    variables.putAll(more);
+    return this;
+  }
+
   /** Runs {@code kubectl apply -k config/samples}. */
   public void applySamples() {
     plane.kubectl("apply", "-k", example.resolve("config/samples").toString());
@@ -116,6 +123,7 @@ public final class Installation implements AutoCloseable {
         environment.put(variable.getName(), variable.getValue());
       }
     }
+    environment.putAll(variables);
     environment.put("KUBECONFIG", account.kubeconfig().toString());
     OperatorProcess process = OperatorProcess.start(arguments, environment, plane.directory());
     processes.add(process);

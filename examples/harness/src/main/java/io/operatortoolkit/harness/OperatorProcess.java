@@ -24,6 +24,8 @@ public final class OperatorProcess implements AutoCloseable {
   public static final String PROBES_ON_LOOPBACK = "--health-probe-bind-address=127.0.0.1:0";
 
   private static final Pattern PROBES = Pattern.compile("Serving probes on (127\\.0\\.0\\.1:\\d+)");
+  private static final Pattern METRICS =
+      Pattern.compile("Serving metrics on (127\\.0\\.0\\.1:\\d+)");
   private static final Pattern WEBHOOKS = Pattern.compile("Serving webhooks on port (\\d+)");
 
   /**
@@ -147,6 +149,11 @@ public final class OperatorProcess implements AutoCloseable {
   /** The loopback port of its webhook server, once that listens. */
   public int webhookPort() {
     return Integer.parseInt(awaitLogged("it serves webhooks", WEBHOOKS));
+  }
+
+  /** The loopback {@code host:port} of its metrics server, once that listens. */
+  public String metricsAddress() {
+    return awaitLogged("it serves metrics", METRICS);
   }
 
   private String awaitLogged(String what, Pattern withGroup) {

@@ -4,6 +4,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
+import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.metrics.v1.Metric;
 import io.opentelemetry.proto.metrics.v1.ResourceMetrics;
@@ -101,13 +102,17 @@ public final class OtlpReceiver implements AutoCloseable {
   public static Map<String, String> text(List<KeyValue> attributes) {
     Map<String, String> texts = new LinkedHashMap<>();
     for (KeyValue attribute : attributes) {
-      texts.put(
-          attribute.getKey(),
-          attribute.getValue().getAllFields().values().stream()
-              .map(String::valueOf)
-              .collect(Collectors.joining()));
+      texts.put(attribute.getKey(), text(attribute.getValue()));
     }
     return texts;
+  }
+
+  private static String text(AnyValue value) {
+    Stream<String> parts =
+        value.hasArrayValue()
+            ? value.getArrayValue().getValuesList().stream().map(OtlpReceiver::text)
+            : value.getAllFields().values().stream().map(String::valueOf);
+    return parts.collect(Collectors.joining(", "));
   }
 
   @Override

@@ -47,7 +47,9 @@ public record SpanTree(Span span, List<SpanTree> children) {
     return Stream.concat(Stream.of(this), children.stream().flatMap(SpanTree::flatten));
   }
 
-  /** A line for each span, with its duration and the values that it has of these attributes. */
+  /**
+   * A line for each span, with its duration and these of its attributes, and one for each event.
+   */
   public String draw(List<String> keys) {
     var lines = new StringBuilder();
     draw(keys, "", "", lines);
@@ -64,12 +66,26 @@ public record SpanTree(Span span, List<SpanTree> children) {
             .collect(Collectors.joining(", "));
     lines.append("%-36s %4d ms  %s".formatted(branch + name(), millis, details).stripTrailing());
     lines.append('\n');
+    for (Span.Event event : span.getEventsList()) {
+      lines.append(indent + (children.isEmpty() ? "   (" : "|  (") + describe(event) + ")\n");
+    }
     for (int i = 0; i < children.size(); i++) {
       boolean last = i == children.size() - 1;
       children
           .get(i)
           .draw(keys, indent + (last ? "`- " : "|- "), indent + (last ? "   " : "|  "), lines);
     }
+  }
+
+  private static String describe(Span.Event event) {
+    Map<String, String> attributes = OtlpReceiver.text(event.getAttributesList());
+    String text = event.getName() + " " + attributes.getOrDefault("object", "");
+    String fields = attributes.getOrDefault("fields", "");
+    int more = fields.split(", ", -1).length - 1;
+    if (more > 0) {
+      fields = fields.substring(0, fields.indexOf(", ")) + " and " + more + " more";
+    }
+    return fields.isEmpty() ? text.strip() : text + ": " + fields;
   }
 
   @Override

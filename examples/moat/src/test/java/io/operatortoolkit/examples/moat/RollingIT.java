@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
+import io.operatortoolkit.harness.Scrapes;
 import io.operatortoolkit.rbac.RbacRecorder;
 import io.operatortoolkit.rbac.RecordingProxy;
 import io.operatortoolkit.testkit.ApiRequest;
@@ -52,7 +53,7 @@ class RollingIT {
   static void install(ControlPlane plane, TestNamespace namespace, RbacRecorder recorder) {
     moat = Installation.of(plane, Path.of(""));
     proxy = MoatRbac.record(recorder, plane, moat.account());
-    operator = moat.start("--kubeconfig=" + proxy.kubeconfig()).awaitReady();
+    operator = moat.start("--kubeconfig=" + proxy.kubeconfig(), "--metrics-secure").awaitReady();
     elsewhere = new Site(namespace.client());
     elsewhere.deploy("marker");
   }
@@ -66,6 +67,12 @@ class RollingIT {
   static void stop() {
     moat.close();
     proxy.close();
+  }
+
+  @Test
+  void itsRolesCoverSecureMetrics(ControlPlane plane) {
+    assertThat(Scrapes.of(operator, plane, "system:monitoring").codes())
+        .containsExactly(401, 403, 200);
   }
 
   @Test

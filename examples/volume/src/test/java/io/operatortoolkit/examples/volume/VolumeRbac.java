@@ -13,11 +13,6 @@ final class VolumeRbac extends RbacExtension {
             .boundTo("volume-operator-controller-manager")
             // Whether an event repeats, or a write meets a conflict, depends on timing.
             .allow("patch", "events")
-            .allow("get", "persistentvolumeclaims", "azurevolumepopulators.volume.pdok.nl")
-            // The launcher checks who asks for /metrics.
-            .allowClusterWide(
-                "create",
-                "tokenreviews.authentication.k8s.io",
-                "subjectaccessreviews.authorization.k8s.io"));
+            .allow("get", "persistentvolumeclaims", "azurevolumepopulators.volume.pdok.nl"));
   }
 }

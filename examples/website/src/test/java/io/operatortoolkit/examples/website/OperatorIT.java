@@ -12,14 +12,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import io.operatortoolkit.harness.PodSecurity;
-import io.operatortoolkit.rbac.RbacExtension;
+import io.operatortoolkit.harness.Scrapes;
 import io.operatortoolkit.rbac.RbacRecorder;
-import io.operatortoolkit.rbac.RecordingProxy;
 import io.operatortoolkit.testkit.ControlPlane;
 import io.operatortoolkit.testkit.ControlPlaneExtension;
 import io.operatortoolkit.testkit.TestNamespace;
-import io.operatortoolkit.testkit.WebhookRoute;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,15 +26,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The jar with its webhooks, installed from {@code config/} and under the account there. */
+/** What a user of the installed operator sees. */
 @ExtendWith({ControlPlaneExtension.class, WebsiteRbac.class})
 class OperatorIT {
-  private static final String HOME = "website-operator-system";
-
+  private static RunningOperator running;
   private static Installation installation;
-  private static RecordingProxy proxy;
   private static OperatorProcess operator;
-  private static WebhookRoute route;
   private static ControlPlane plane;
   private static KubernetesClient admin;
 
@@ -46,21 +40,14 @@ class OperatorIT {
     plane = shared;
     // One namespace outlasts the operator: a terminating one answers 403, like missing RBAC.
     admin = namespace.client();
-    installation = Installation.of(plane, Path.of(""));
-    if (RbacExtension.isUpdating()) {
-      installation.account().grantClusterWide("*", "*.*");
-    }
-    proxy = recorder.proxy(installation.account().config(), plane.client());
-    operator = installation.start("--kubeconfig=" + proxy.kubeconfig()).awaitReady();
-    route = WebhookRoute.open(plane, HOME, "website-operator-webhook", operator.webhookPort());
+    running = new RunningOperator(plane, recorder, Map.of());
+    installation = running.installation;
+    operator = running.process;
   }
 
   @AfterAll
   static void stop() {
-    route.close();
-    installation.close();
-    proxy.close();
-    assertThat(installation.forbiddenRequests()).isEmpty();
+    running.close();
   }
 
   @Test
@@ -139,11 +126,26 @@ class OperatorIT {
 
   @Test
   void aDamagedCertificateSecretIsRepaired() {
-    var secret = admin.secrets().inNamespace(HOME).withName("website-operator-webhook-tls");
+    var secret =
+        admin.secrets().inNamespace(RunningOperator.HOME).withName("website-operator-webhook-tls");
     secret.accept(it -> it.getData().put("tls.crt", ""));
 
     operator.await("it is repaired", () -> !secret.require().getData().get("tls.crt").isEmpty());
     assertThat(create("admitted", null).getSpec().replicas()).isEqualTo(1);
+  }
+
+  @Test
+  void metricsGoOnlyToACallerWithTheReadersRole() {
+    Scrapes scrapes = Scrapes.of(operator, plane, "website-operator-metrics-reader");
+
+    assertThat(scrapes.codes()).containsExactly(401, 403, 200);
+    assertThat(scrapes.withPermission().body())
+        .contains(
+            "controller_runtime_reconcile_total{controller=\"website\"",
+            "operator_toolkit_cache_objects",
+            "operator_toolkit_certificate_expiry_timestamp_seconds{server=\"webhook\"}");
+    assertThat(scrapes.withoutToken().body() + scrapes.withoutPermission().body())
+        .doesNotContain("controller_runtime");
   }
 
   private Website create(String name, String image) {
@@ -160,15 +162,7 @@ class OperatorIT {
   }
 
   private void awaitReady(String name, long generation) {
-    operator.await(
-        name + " is ready at generation " + generation,
-        () -> {
-          var status = admin.resources(Website.class).withName(name).require().getStatus();
-          return status != null
-              && status.observedGeneration() == generation
-              && status.conditions().stream()
-                  .anyMatch(it -> it.getType().equals("Ready") && it.getStatus().equals("True"));
-        });
+    running.awaitReady(admin.getNamespace(), name, generation);
   }
 
   private List<HasMetadata> children(String name) {
