@@ -8,27 +8,9 @@ import io.operatortoolkit.testkit.ControlPlaneExtension;
 import io.operatortoolkit.testkit.OperatorLife;
 import io.operatortoolkit.testkit.Scenario;
 import io.operatortoolkit.testkit.TestNamespace;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Condition;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.fabric8.kubernetes.client.dsl.Resource;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.operatortoolkit.harness.ExternalEtcd;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -78,6 +60,8 @@ class CrashIT {
   private static void assertBlocks(TestNamespace in, boolean blocks) {
     String hash = new Site(in.client()).hash("web");
     assertThat(hash).isNotEmpty();
-    assertThat(hash.equals(Site.BLOCK_HASH)).as("%s is the hash of block mode", hash).isEqualTo(blocks);
+    assertThat(hash.equals(Site.BLOCK_HASH))
+        .as("%s is the hash of block mode", hash)
+        .isEqualTo(blocks);
   }
 }
