@@ -100,6 +100,9 @@ final class ChildProcess implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot stop " + name, e);
     }
-    shell.onExit().join();
+    // onExit() goes by the id, and would wait for whoever has been given a dead shell's since.
+    if (shell.isAlive()) {
+      shell.onExit().join();
+    }
   }
 }

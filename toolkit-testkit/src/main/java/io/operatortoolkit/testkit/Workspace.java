@@ -43,6 +43,8 @@ final class Workspace implements AutoCloseable {
   @Override
   public void close() {
     Disk.deleteTree(directory);
-    janitor.destroyForcibly().onExit().join();
+    if (janitor.isAlive()) {
+      janitor.destroyForcibly().onExit().join();
+    }
   }
 }

@@ -167,7 +167,7 @@ public final class ExternalEtcd implements AutoCloseable {
   /** Kills it. */
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
+    OperatorProcess.kill(process);
   }
 
   private Process launch() {

@@ -198,7 +198,14 @@ public final class OperatorProcess implements AutoCloseable {
 
   /** Sends SIGKILL, and waits until it is gone. */
   public void kill() {
-    process.destroyForcibly().onExit().join();
+    kill(process);
+  }
+
+  static void kill(Process process) {
+    // onExit() goes by the id, and would wait for whoever has been given a dead process's since.
+    if (process.isAlive()) {
+      process.destroyForcibly().onExit().join();
+    }
   }
 
   /** Kills it if it still runs. A lease that it holds is not released. */
