@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -63,15 +64,23 @@ final class Checks {
     for (Point point : choose(check, all, choice)) {
       String name = point.name(script);
       boolean isOwed =
-          choice.only() != null
-              || (certain.contains(point)
-                  && choice.mayMiss().stream().noneMatch(it -> it.matcher(name).matches()));
-      trials.add(() -> attempt(point, isOwed, failed));
+          certain.contains(point)
+              && choice.mayMiss().stream().noneMatch(it -> it.matcher(name).matches());
+      int attempts = isOwed || choice.only() != null ? ATTEMPTS : 1;
+      trials.add(() -> attempt(point, attempts, isOwed, failed));
     }
-    List<Outcome> outcomes = runAll(trials, choice.parallel());
-    report(outcomes);
-    List<String> reached =
-        outcomes.stream().filter(Outcome::isReached).map(Outcome::point).toList();
+    // If timing keeps a whole sample from being reached, the next one is tried.
+    int size = choice.only() == null ? Math.min(choice.sample(), trials.size()) : trials.size();
+    List<String> reached = List.of();
+    for (int from = 0; from < trials.size() && reached.isEmpty(); from += size) {
+      var sample = trials.subList(from, Math.min(from + size, trials.size()));
+      List<Outcome> outcomes = runAll(sample, choice.parallel());
+      report(outcomes);
+      reached = outcomes.stream().filter(Outcome::isReached).map(Outcome::point).toList();
+    }
+    if (reached.isEmpty()) {
+      throw new AssertionError("No " + check + " point was reached, so nothing was checked");
+    }
     LOG.info("Passed {} of the scenario's {} {} points", reached.size(), all.size(), check);
     return reached;
   }
@@ -84,7 +93,6 @@ final class Checks {
     } else if (chosen.size() > choice.sample()) {
       // By name, so that a point which comes and goes does not change the choice of the others.
       chosen.sort(comparing(point -> new Random(point.name(script).hashCode()).nextLong()));
-      chosen = chosen.subList(0, choice.sample());
     }
     if (chosen.isEmpty()) {
       List<String> names = all.stream().map(point -> point.name(script)).toList();
@@ -96,10 +104,10 @@ final class Checks {
     return chosen;
   }
 
-  private Outcome attempt(Point point, boolean isOwed, AtomicInteger failed) {
+  private Outcome attempt(Point point, int attempts, boolean isOwed, AtomicInteger failed) {
     String name = point.name(script);
     try {
-      for (int i = 0; i < (isOwed ? ATTEMPTS : 1); i++) {
+      for (int i = 0; i < attempts; i++) {
         if (failed.get() >= FAILURES) {
           return new Outcome(name, false, null);
         }
@@ -181,15 +189,24 @@ final class Checks {
   void quiet() {
     Duration calm = script.calm.multipliedBy(2);
     try (var run = new Run(script, null, Set.of())) {
+      var nudged = new AtomicBoolean();
       for (int step = 0; step < script.steps.size(); step++) {
         run.take(step);
         run.converge(calm);
         if (step == 0) {
           run.noteWatches();
         } else {
-          expectNoWrite(run, "Another reconcile", run::nudge);
+          expectNoWrite(run, "Another reconcile", () -> nudged.compareAndSet(false, run.nudge()));
           expectNoWrite(run, "A restart", run::restart);
         }
+      }
+      if (run.journal.writes().isEmpty()) {
+        throw new AssertionError("The operator made no write through its life, so none is seen");
+      }
+      if (!nudged.get()) {
+        throw new AssertionError(
+            "No reconcile was caused: the namespace never had a watched object that the operator"
+                + " did not make and that has no owner. Say how to cause one in nudging.");
       }
     }
   }

@@ -128,6 +128,9 @@ final class Journal {
       @Override
       public boolean answered(int code, byte[] reply) {
         if (code < 300 && !ResourceTypes.EVENTS.contains(type)) {
+          if (type.equals("secrets")) {
+            script.secrets.learn(List.of(parse(reply)), names);
+          }
           locate(request, isInside, code == 201 && request.subresource().isEmpty(), reply);
           succeeded(life, write);
         }

@@ -2,7 +2,6 @@ package io.operatortoolkit.testkit;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,11 +45,18 @@ final class Run implements AutoCloseable {
     journal.beginStep(number);
     if (number == 0) {
       script.givens.forEach(this::perform);
+      learnSecrets();
       perform(unused -> life.start(script.starter));
     } else {
       perform(script.steps.get(number).action());
+      learnSecrets();
     }
     journal.stir();
+  }
+
+  /** By the time of a report, a later step may have replaced a value that lives on in a copy. */
+  private void learnSecrets() {
+    script.secrets.learn(script.types.list("secrets", namespace.name()), journal.names);
   }
 
   void restart() {
@@ -66,8 +72,11 @@ final class Run implements AutoCloseable {
     return firstWatches;
   }
 
-  /** Gives the operator a reason to reconcile, and none to write. */
-  void nudge() {
+  /**
+   * Gives the operator a reason to reconcile, and none to write. Returns false if it found no way.
+   */
+  boolean nudge() {
+    boolean any = script.nudge != null;
     if (script.nudge != null) {
       perform(script.nudge);
     } else {
@@ -78,11 +87,13 @@ final class Run implements AutoCloseable {
           if (!journal.created.contains(type + name) && !metadata.containsKey("ownerReferences")) {
             String path = script.types.path(type, namespace.name()) + name;
             script.types.patchMetadata(path, NUDGE.formatted("\"" + step + "\""));
+            any = true;
           }
         }
       }
     }
     journal.stir();
+    return any;
   }
 
   private void perform(Scenario.Action action) {
@@ -135,7 +146,7 @@ final class Run implements AutoCloseable {
 
   /** Waits for the end of the step, by what the user expects alone. */
   void converge(Duration calm) {
-    Duration patience = Collections.max(List.of(script.patience, Script.PATIENCE));
+    Duration patience = script.undisturbedPatience();
     settle(Duration.ZERO, patience, this::unmet, () -> false);
     journal.stir(); // It may have yet to hear of what brought that about.
     settle(calm, patience, this::unmet, () -> false);
@@ -195,7 +206,7 @@ final class Run implements AutoCloseable {
   }
 
   AssertionError failure(List<String> lines) {
-    script.secrets.learn(script.types.list("secrets", namespace.name()), journal.names);
+    learnSecrets();
     var report = new StringBuilder("In step " + script.steps.get(step).name() + ":\n");
     lines.forEach(line -> report.append(line.strip().indent(2)));
     List<Write> writes = journal.writes();

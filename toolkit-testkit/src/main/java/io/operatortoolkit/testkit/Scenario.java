@@ -33,6 +33,8 @@ public final class Scenario {
     /**
      * Starts an operator that remembers nothing, and reaches the world only through that life.
      *
+     * <p>A kill can come before this returns, and interrupts it. It must then stop what it started.
+     *
      * @return what stops it, which is called after it has been cut off
      */
     AutoCloseable start(OperatorLife life) throws Exception;

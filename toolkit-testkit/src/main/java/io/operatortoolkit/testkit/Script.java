@@ -43,6 +43,13 @@ final class Script {
     this.types = new ResourceTypes(plane.client());
   }
 
+  /**
+   * A short patience is for failing sooner, and must not fail a run in which all is well so far.
+   */
+  Duration undisturbedPatience() {
+    return patience.compareTo(PATIENCE) > 0 ? patience : PATIENCE;
+  }
+
   boolean canMoveOnFrom(int step) {
     return step + 1 < steps.size() && !steps.get(step).isBarrier();
   }

@@ -30,6 +30,11 @@ final class SecretValues {
           if (text.length() >= SHORTEST) {
             values.addAll(List.of(String.valueOf(value), text, names.normalise(text)));
           }
+          // A report indents a value of several lines, and an assertion may quote just one.
+          text.lines()
+              .map(String::strip)
+              .filter(line -> line.length() >= SHORTEST)
+              .forEach(line -> values.addAll(List.of(line, names.normalise(line))));
         }
       }
     }

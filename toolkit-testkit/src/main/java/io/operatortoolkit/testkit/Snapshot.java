@@ -109,7 +109,7 @@ record Snapshot(
     for (Found found : all) {
       var fields = new Fields(found, living, script);
       fields.add("", found.object());
-      alike.computeIfAbsent(id(found), id -> new ArrayList<>()).add(fields.byPath);
+      alike.computeIfAbsent(id(found), id -> new ArrayList<>()).add(fields.byPath());
     }
     external.forEach(
         (system, entries) ->
@@ -119,7 +119,7 @@ record Snapshot(
                   var fields = new Fields(new Found(Write.EXTERNAL, "", Map.of()), living, script);
                   fields.id = id;
                   fields.add("value", value);
-                  alike.computeIfAbsent(id, unused -> new ArrayList<>()).add(fields.byPath);
+                  alike.computeIfAbsent(id, unused -> new ArrayList<>()).add(fields.byPath());
                 }));
 
     Map<String, SortedMap<String, String>> result = new HashMap<>();
@@ -140,7 +140,9 @@ record Snapshot(
 
   /** Flattens one object. */
   private final class Fields {
-    final SortedMap<String, String> byPath = new TreeMap<>();
+    /** A path has several values if a condition is there twice, or keys differ only by chance. */
+    final Map<String, List<String>> values = new HashMap<>();
+
     final Found found;
     final Map<String, String> living;
     final Script script;
@@ -153,19 +155,35 @@ record Snapshot(
       this.id = id(found);
     }
 
+    SortedMap<String, String> byPath() {
+      SortedMap<String, String> byPath = new TreeMap<>();
+      values.forEach(
+          (path, all) ->
+              byPath.put(path, String.join("\" and \"", all.stream().sorted().toList())));
+      return byPath;
+    }
+
     void add(String path, @Nullable Object value) {
       if (value == null || isLeftOut(path)) {
         return;
       }
       if (value instanceof Map<?, ?> map) {
+        // In a spec it says something: an empty selector or rule matches everything.
+        if (map.isEmpty() && path.startsWith("spec.")) {
+          put(path, "{}");
+        }
         map.forEach((key, inner) -> add((path.isEmpty() ? "" : path + ".") + key, inner));
       } else if (value instanceof List<?> list) {
         for (int i = 0; i < list.size(); i++) {
           add(path + "[" + key(path, list.get(i), i) + "]", list.get(i));
         }
       } else {
-        byPath.put(names.normalise(path), text(path, value));
+        put(path, text(path, value));
       }
+    }
+
+    private void put(String path, String text) {
+      values.computeIfAbsent(names.normalise(path), unused -> new ArrayList<>()).add(text);
     }
 
     private boolean isLeftOut(String path) {

@@ -37,7 +37,7 @@ final class Trial {
       run.journal.strike(run.life());
     }
     run.take(step);
-    run.settle(script.calm, script.patience, () -> amiss(point.step()), run.journal::hasStruck);
+    run.settle(script.calm, patience(), () -> amiss(point.step()), run.journal::hasStruck);
     if (!run.journal.hasStruck()) {
       return false;
     }
@@ -72,7 +72,11 @@ final class Trial {
   }
 
   private void settle(int step, Duration calm) {
-    run.settle(calm, script.patience, () -> amiss(step), () -> false);
+    run.settle(calm, patience(), () -> amiss(step), () -> false);
+  }
+
+  private Duration patience() {
+    return run.journal.hasStruck() ? script.patience : script.undisturbedPatience();
   }
 
   private List<String> amiss(int step) {
@@ -83,6 +87,9 @@ final class Trial {
             run.snapshot(types).differencesFrom(clean.states().get(step), types, script));
     lines.addAll(run.unmet());
     List<String> deletes = wrongDeletes();
+    if (!run.journal.hasStruck() && !(lines.isEmpty() && deletes.isEmpty())) {
+      lines.add("Nothing had been disturbed yet, so this varies by itself.");
+    }
     if (!deletes.isEmpty()) {
       lines.addAll(0, deletes);
       throw run.failure(lines);
@@ -93,16 +100,17 @@ final class Trial {
   /** An object that is deleted and made again looks the same, and has lost what it held. */
   private List<String> wrongDeletes() {
     return run.journal.writes().stream()
-        .filter(write -> write.verb().equals("delete"))
+        .filter(Write::isDelete)
         // Among generated names, it may rightly clear away a double.
-        .filter(write -> !write.target().contains("*") && !script.ignores(write.target()))
+        .filter(write -> write.verb().equals("deletecollection") || !write.target().contains("*"))
+        .filter(write -> !script.ignores(write.target()))
         .filter(write -> clean.writes().stream().noneMatch(other -> excuses(other, write)))
         .map(write -> "deleted, which the undisturbed run had not: " + write.target())
         .toList();
   }
 
   private boolean excuses(Write undisturbed, Write delete) {
-    return undisturbed.verb().equals("delete")
+    return undisturbed.isDelete()
         && undisturbed.target().equals(delete.target())
         && undisturbed.step() <= delete.step()
         && undisturbed.step() >= Math.min(point.step(), delete.step());

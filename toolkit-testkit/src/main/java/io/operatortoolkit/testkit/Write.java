@@ -16,6 +16,10 @@ record Write(int step, String verb, String type, String target, int occurrence) 
     return new Write(step, verb, type, target, number);
   }
 
+  boolean isDelete() {
+    return verb.equals("delete") || verb.equals("deletecollection");
+  }
+
   @Override
   public String toString() {
     return verb + " " + target + (occurrence > 1 ? " #" + occurrence : "");

@@ -130,6 +130,57 @@ class ScenarioTest {
   }
 
   @Test
+  void quietIsNotPassedForLackOfAnythingToSee() {
+    Scenario unseen = idle(life -> new Copier(life, store, Bug.NONE));
+    assertThatThrownBy(unseen::checkQuiet).hasMessageContaining("made no write through its life");
+
+    Scenario.Starter deaf =
+        life -> {
+          if (life.client().configMaps().withName("made").get() == null) {
+            life.client().resource(Fixtures.configMap("made")).create();
+          }
+          return () -> {};
+        };
+    assertThatThrownBy(idle(deaf)::checkQuiet).hasMessageContaining("No reconcile was caused");
+  }
+
+  @Test
+  void aDeleteOfAWholeCollectionIsReportedToo() {
+    Scenario.Starter wiping =
+        life -> {
+          if (!life.client().secrets().list().getItems().isEmpty()) {
+            life.client().secrets().delete();
+          }
+          var made = new SecretBuilder().withNewMetadata().withName("made").endMetadata();
+          life.client().resource(made.build()).create();
+          return () -> {};
+        };
+
+    assertThatThrownBy(idle(wiping).only("crash before step wait")::checkCrashAnywhere)
+        .hasMessageContaining("deleted, which the undisturbed run had not: secrets/*");
+  }
+
+  @Test
+  void aValueOfSeveralLinesIsHiddenEvenAfterItsSecretHasGone() {
+    String key = "first-line\nsecond-line";
+    var secret = new SecretBuilder().withNewMetadata().withName("key").endMetadata();
+    Scenario scenario =
+        idle(life -> new Copier(life, store, Bug.NONE))
+            .given(in -> in.client().resource(secret.addToStringData("key", key).build()).create())
+            .step(
+                "blurt",
+                in -> {
+                  in.client().secrets().withName("key").delete();
+                  assertThat(key).isEmpty();
+                },
+                in -> {});
+
+    assertThatThrownBy(scenario::checkQuiet)
+        .hasMessageContaining("<hidden>")
+        .hasMessageNotContainingAny("first-line", "second-line");
+  }
+
+  @Test
   void anInvariantIsCheckedAtEachWrite() {
     Scenario scenario =
         created(Bug.LATE_FINALIZER)
@@ -161,6 +212,8 @@ class ScenarioTest {
         .hasMessageContaining("never reached");
     assertThat(scenario.mayMiss("* greet *").checkCrashAnywhere())
         .containsExactly("crash before step wait");
+    assertThatThrownBy(scenario.only("crash before greet *")::checkCrashAnywhere)
+        .hasMessageContaining("No crash point was reached");
     assertThatThrownBy(scenario.only("crash after lunch")::checkCrashAnywhere)
         .hasMessageContaining("No point is named 'crash after lunch'")
         .hasMessageContaining("crash before step wait");
