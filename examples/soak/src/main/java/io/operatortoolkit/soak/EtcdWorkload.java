@@ -3,6 +3,7 @@ package io.operatortoolkit.soak;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.operatortoolkit.harness.ExternalEtcd;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -90,9 +91,9 @@ final class EtcdWorkload implements Workload {
   @Override
   public List<String> differences() {
     var state = new EtcdState(new TreeMap<>(), new TreeMap<>(), etcd.contents());
-    PLANTED_KEYS.forEach(state.keys()::remove);
+    List<String> differences = new ArrayList<>(Foreign.takeOut(PLANTED_KEYS, state.keys()));
     Map<String, GenericKubernetesResource> all = configs.list();
-    PLANTED_COPIES.forEach(all::remove);
+    differences.addAll(Foreign.takeOut(PLANTED_COPIES, all));
     all.forEach(
         (name, config) -> {
           if (name.endsWith(COPY)) {
@@ -102,7 +103,8 @@ final class EtcdWorkload implements Workload {
             state.wishes().put(name, wish);
           }
         });
-    return state.differences();
+    differences.addAll(state.differences());
+    return differences;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.operatortoolkit.soak;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,20 @@ final class Foreign {
         "nothing foreign was touched",
         planted.size() + " objects and keys",
         List.copyOf(objections));
+  }
+
+  /**
+   * Removes what was planted from what was found, and says what was not there. The first comparison
+   * is with the state at rest, which would hide what an operator deleted on first sight.
+   */
+  static List<String> takeOut(List<String> planted, Map<String, ?> found) {
+    List<String> missing = new ArrayList<>();
+    for (String name : planted) {
+      if (found.remove(name) == null) {
+        missing.add(name + " was planted, and is gone");
+      }
+    }
+    return missing;
   }
 
   /** Any write that changes an object, even one that is undone, moves its resource version. */

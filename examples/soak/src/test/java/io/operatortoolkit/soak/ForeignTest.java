@@ -2,6 +2,8 @@ package io.operatortoolkit.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -14,6 +16,15 @@ class ForeignTest {
     foreign.compare(planted);
 
     assertThat(foreign.verdict().objections()).isEmpty();
+  }
+
+  @Test
+  void whatIsGoneBeforeTheFirstRoundIsMissed() {
+    Map<String, String> found = new HashMap<>(Map.of("key", "1", "ours", "3"));
+
+    assertThat(Foreign.takeOut(List.of("key", "object"), found))
+        .containsExactly("object was planted, and is gone");
+    assertThat(found).containsOnlyKeys("ours");
   }
 
   @Test
