@@ -36,7 +36,7 @@ final class Journal {
   private @Nullable String violation;
   private int step;
   private int underWay;
-  private boolean struck;
+  private int writesBeforeStrike = -1;
   private long activeNanos = System.nanoTime();
 
   Journal(Script script, TestNamespace namespace, @Nullable Point point) {
@@ -81,11 +81,21 @@ final class Journal {
   }
 
   synchronized boolean hasStruck() {
-    return struck;
+    return writesBeforeStrike >= 0;
+  }
+
+  /** The last twenty writes, with a mark where the point struck. */
+  synchronized List<String> lastWrites() {
+    List<String> lines = new ArrayList<>();
+    writes.forEach(write -> lines.add(script.steps.get(write.step()).name() + ": " + write));
+    if (point != null && hasStruck()) {
+      lines.add(writesBeforeStrike, point.kind() == Point.Kind.LAG ? "(lag begins)" : "(killed)");
+    }
+    return lines.subList(Math.max(0, lines.size() - 20), lines.size());
   }
 
   synchronized void strike(OperatorLife life) {
-    struck = true;
+    writesBeforeStrike = writes.size();
     Point here = Objects.requireNonNull(point);
     if (here.kind() == Point.Kind.LAG) {
       life.holdEvents(here.type());
@@ -234,7 +244,7 @@ final class Journal {
   }
 
   private boolean isDue(Write write, boolean isMade) {
-    return !struck
+    return !hasStruck()
         && point != null
         && write.equals(point.write())
         && isMade == (point.kind() == Point.Kind.CRASH_AFTER);

@@ -171,6 +171,11 @@ public final class OperatorLife {
     held = watchesOf(type).holdEvents();
   }
 
+  boolean hasHeldAnEvent() {
+    Fault fault = held;
+    return fault != null && fault.hits() > 0;
+  }
+
   void releaseEvents() {
     Fault fault = held;
     if (fault != null) {

@@ -209,11 +209,9 @@ final class Run implements AutoCloseable {
     learnSecrets();
     var report = new StringBuilder("In step " + script.steps.get(step).name() + ":\n");
     lines.forEach(line -> report.append(line.strip().indent(2)));
-    List<Write> writes = journal.writes();
+    List<String> writes = journal.lastWrites();
     report.append(writes.isEmpty() ? "" : "The operator's last writes:\n");
-    for (Write write : writes.subList(Math.max(0, writes.size() - 20), writes.size())) {
-      report.append("  " + script.steps.get(write.step()).name() + ": " + write + "\n");
-    }
+    writes.forEach(write -> report.append(write.indent(2)));
     return new AssertionError(script.secrets.hideIn(report.toString()));
   }
 

@@ -42,6 +42,9 @@ final class Trial {
       return false;
     }
 
+    if (point.kind() == Point.Kind.LAG) {
+      awaitHeldEvent();
+    }
     endure();
     if (point.movesOn()) {
       run.take(++step);
@@ -60,6 +63,17 @@ final class Trial {
       settle(step, step == script.steps.size() - 1 ? script.calm : Duration.ZERO);
     }
     return true;
+  }
+
+  /** Or an operator that is slow to begin would count as idle, and the lag end before it began. */
+  private void awaitHeldEvent() {
+    // An event that was on its way is held without being counted, so silence is no failure here.
+    Duration limit = script.undisturbedPatience().dividedBy(2);
+    run.settle(
+        script.calm,
+        script.undisturbedPatience(),
+        () -> amiss(point.step()),
+        () -> run.life().hasHeldAnEvent() || run.journal.idleFor().compareTo(limit) > 0);
   }
 
   /** Lets the operator do all that it will in its present plight. */

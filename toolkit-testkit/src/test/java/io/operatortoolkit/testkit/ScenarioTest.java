@@ -63,6 +63,7 @@ class ScenarioTest {
     assertThatThrownBy(scenario::checkCrashAnywhere)
         .hasMessageStartingWith("Failed: crash after update configmaps/source in step delete\n")
         .hasMessageContaining("leaked: external/store/entry")
+        .hasMessageContaining("  delete: update configmaps/source\n  (killed)\n")
         .hasMessageEndingWith(
             "-Dscenario.only='crash after update configmaps/source in step delete'");
   }
@@ -92,9 +93,15 @@ class ScenarioTest {
   }
 
   @Test
-  void aStaleCacheShowsADouble() {
+  void aStaleCacheShowsADoubleThoughTheOperatorIsSlowToBegin() {
+    Scenario.Starter slow =
+        life -> {
+          life.proxy().on("get", "configmaps").times(1).delay(CALM.multipliedBy(4));
+          return new Copier(life, store, Bug.GENERATED_NAME);
+        };
     Scenario scenario =
-        created(Bug.GENERATED_NAME)
+        of(slow)
+            .step("create", in -> write(in, "first-text"), in -> assertCopied(in, "first-text"))
             .step("edit", in -> write(in, "second-text"), in -> assertCopied(in, "second-text"))
             .only("stale secrets from step create, until after step edit");
 
@@ -310,7 +317,11 @@ class ScenarioTest {
   }
 
   private Scenario of(Bug bug) {
-    return Scenario.of(plane, life -> new Copier(life, store, bug))
+    return of(life -> new Copier(life, store, bug));
+  }
+
+  private Scenario of(Scenario.Starter starter) {
+    return Scenario.of(plane, starter)
         .external("store", this::entriesOf)
         .calm(CALM)
         .patience(Duration.ofSeconds(2))
