@@ -3,7 +3,6 @@ package io.operatortoolkit.launcher;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.Text;
 import java.io.File;
@@ -46,7 +45,7 @@ final class ClusterAccess {
       return new KubernetesClientBuilder()
           .withConfig(config)
           .withKubernetesSerialization(Codec.standard().serialization())
-          .withHttpClientFactory(new JdkHttpClientFactory())
+          .withHttpClientFactory(new LeanHttp())
           .build();
     } catch (RuntimeException e) {
       throw CannotStart.because(

@@ -54,12 +54,7 @@ public final class Launcher {
    * @param name the operator's, as for {@link Operator#named}
    */
   public static Launcher named(String name) {
-    // The JDK's HTTP client completes each request on the common pool, and with two cores or fewer
-    // that means on a new thread. The pool reads this once, so it has to be set this early.
-    System.getProperties()
-        .putIfAbsent(
-            "java.util.concurrent.ForkJoinPool.common.parallelism",
-            Integer.toString(Math.max(8, Runtime.getRuntime().availableProcessors() - 1)));
+    LeanHttp.sizeCommonPool();
     return new Launcher(name);
   }
 
@@ -178,6 +173,7 @@ public final class Launcher {
       System.out.print(flagSet.help(name));
       return 0;
     }
+    LeanHttp.warmUp();
     Signals signals = Signals.install();
     Logging.start(flags.logSettings(), setUp.getClass());
     var cluster = new ClusterAccess(environment, ClusterAccess.POD_CREDENTIALS, fallbackToken);
