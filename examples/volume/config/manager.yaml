@@ -34,8 +34,10 @@ spec:
         env:
         - name: JAVA_TOOL_OPTIONS
           value: >-
-            -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
-            -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
+            -Xms8m -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+            -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData
+        - name: MALLOC_ARENA_MAX
+          value: "2"
         ports:
         - name: metrics
           containerPort: 8443
