@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Who holds which key. An EtcdConfig holds those that both it and its record list. */
 final class Claims {
@@ -74,11 +75,22 @@ final class Claims {
     for (EtcdConfig heir : originals.values()) {
       Map<String, String> inherited = heir.values();
       inherited.keySet().retainAll(unwanted);
-      if (!inherited.isEmpty() && heir.mistakes().isEmpty()) {
+      if (!inherited.isEmpty() && heir.mistakes().isEmpty() && hold(cluster, heir)) {
         LastSynced.update(cluster, heir, recorded -> recorded.putAll(inherited));
         unwanted.removeAll(inherited.keySet());
       }
     }
     return unwanted;
+  }
+
+  /** An heir that was never reconciled has no finalizer yet, and could go and leave its keys. */
+  private static boolean hold(ClusterAccess cluster, EtcdConfig heir) {
+    Consumer<EtcdConfig> finalize =
+        it -> {
+          if (!it.isMarkedForDeletion()) {
+            it.addFinalizer(EtcdOperator.FINALIZER);
+          }
+        };
+    return !cluster.edit(heir, finalize).object().isMarkedForDeletion();
   }
 }

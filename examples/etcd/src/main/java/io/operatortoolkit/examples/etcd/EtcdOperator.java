@@ -12,6 +12,8 @@ import java.util.function.Function;
 
 /** Keeps keys in an external etcd equal to the EtcdConfigs that list them. */
 public final class EtcdOperator {
+  static final String FINALIZER = "etcd.dilshan.com/keys";
+
   /** How often etcd is compared, and how often it is tried while it is down. */
   private static final Duration PERIOD = Duration.ofSeconds(5);
 
@@ -40,8 +42,7 @@ public final class EtcdOperator {
             .resyncEvery(period)
             .reportingReady();
     operator.add(
-        ExternalSync.of(controller, "etcd.dilshan.com/keys")
-            .withLedger(new KeySync(etcd, Clock.systemUTC())));
+        ExternalSync.of(controller, FINALIZER).withLedger(new KeySync(etcd, Clock.systemUTC())));
   }
 
   private EtcdOperator() {}

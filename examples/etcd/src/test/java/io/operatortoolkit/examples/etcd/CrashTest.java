@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -98,7 +99,8 @@ class CrashTest {
     scenario.checkCrashAnywhere();
     scenario.checkStaleAnywhere();
     // The status write after the drift shows the cache that b has let go, but not that c is there.
-    scenario.only("stale * from step drift and move").checkStaleAnywhere();
+    // If the lag lasts, c is deleted before its first reconcile, with a key that it was handed.
+    scenario.only("stale etcdconfigs* from step drift and move*").checkStaleAnywhere();
   }
 
   @Test
@@ -146,14 +148,21 @@ class CrashTest {
               @Override
               void write(ClusterAccess cluster, Map<String, String> puts, Set<String> deletes)
                   throws Exception {
-                if (!puts.isEmpty() || !deletes.isEmpty()) {
-                  life.external(
-                      deletes.isEmpty() ? "put" : "delete",
-                      String.join(",", new TreeSet<>(deletes.isEmpty() ? puts.keySet() : deletes)),
-                      () -> {
-                        super.write(cluster, puts, deletes);
-                        return null;
-                      });
+                Callable<Void> write =
+                    () -> {
+                      super.write(cluster, puts, deletes);
+                      return null;
+                    };
+                // Key by key, since which of them go together depends on the edits that were
+                // missed.
+                for (String key : deletes) {
+                  Callable<Void> inner = write;
+                  write = () -> life.external("delete", key, inner);
+                }
+                if (!deletes.isEmpty()) {
+                  write.call();
+                } else if (!puts.isEmpty()) {
+                  life.external("put", String.join(",", new TreeSet<>(puts.keySet())), write);
                 }
               }
             });
