@@ -53,9 +53,15 @@ class RollingIT {
   static void install(ControlPlane plane, TestNamespace namespace, RbacRecorder recorder) {
     moat = Installation.of(plane, Path.of(""));
     proxy = MoatRbac.record(recorder, plane, moat.account());
-    operator = moat.start("--kubeconfig=" + proxy.kubeconfig(), "--metrics-secure").awaitReady();
+    operator = start().awaitReady();
     elsewhere = new Site(namespace.client());
     elsewhere.deploy("marker");
+  }
+
+  /** One test restarts the operator, and those after it need the same flags. */
+  private static OperatorProcess start() {
+    return moat.start(
+        "--kubeconfig=" + proxy.kubeconfig(), "--metrics-secure", "--zap-log-level=debug");
   }
 
   @AfterEach
@@ -246,7 +252,7 @@ class RollingIT {
     assertThat(operator.terminate().awaitExit()).isZero();
     moat.account().clearRequests();
 
-    operator = moat.start("--kubeconfig=" + proxy.kubeconfig(), "--zap-log-level=debug");
+    operator = start();
     operator.awaitLog("\"object\":\"" + admin.getNamespace() + "/a\"").awaitReady();
 
     assertThat(moat.account().writes()).extracting(ApiRequest::resource).containsOnly("leases");
