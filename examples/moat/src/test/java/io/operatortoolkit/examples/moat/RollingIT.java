@@ -53,15 +53,9 @@ class RollingIT {
   static void install(ControlPlane plane, TestNamespace namespace, RbacRecorder recorder) {
     moat = Installation.of(plane, Path.of(""));
     proxy = MoatRbac.record(recorder, plane, moat.account());
-    operator = start().awaitReady();
+    operator = moat.start("--kubeconfig=" + proxy.kubeconfig(), "--metrics-secure").awaitReady();
     elsewhere = new Site(namespace.client());
     elsewhere.deploy("marker");
-  }
-
-  /** One test restarts the operator, and those after it need the same flags. */
-  private static OperatorProcess start() {
-    return moat.start(
-        "--kubeconfig=" + proxy.kubeconfig(), "--metrics-secure", "--zap-log-level=debug");
   }
 
   @AfterEach
@@ -252,7 +246,9 @@ class RollingIT {
     assertThat(operator.terminate().awaitExit()).isZero();
     moat.account().clearRequests();
 
-    operator = start();
+    operator =
+        moat.start(
+            "--kubeconfig=" + proxy.kubeconfig(), "--metrics-secure", "--zap-log-level=debug");
     operator.awaitLog("\"object\":\"" + admin.getNamespace() + "/a\"").awaitReady();
 
     assertThat(moat.account().writes()).extracting(ApiRequest::resource).containsOnly("leases");
