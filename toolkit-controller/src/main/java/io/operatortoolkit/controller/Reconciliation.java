@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -249,7 +250,10 @@ final class Reconciliation<T extends HasMetadata> extends CachingClient
 
   private StatusDraft<T> newDraft() {
     return new StatusDraft<>(
-        server.codec(), runner.controller.primary.javaType(), runner.services.clock());
+        server.codec(),
+        runner.controller.primary.javaType(),
+        runner.services.clock(),
+        runner.stateOf(StatusDraft.class, AtomicBoolean.class, AtomicBoolean::new));
   }
 
   /** The newest known version of the object, with as much of it as the selection asks for. */

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +33,15 @@ final class StatusDraft<T extends HasMetadata> {
   private final Codec codec;
   private final Class<T> type;
   private final Clock clock;
+  private final AtomicBoolean hasObserved;
   private final List<Consumer<? super T>> edits = new ArrayList<>();
 
   /** An empty map removes the condition. */
   private final Map<String, Map<String, Object>> conditions = new LinkedHashMap<>();
 
-  StatusDraft(Codec codec, Class<T> type, Clock clock) {
+  /** {@code hasObserved} is set once the class has shown that it has an observedGeneration. */
+  StatusDraft(Codec codec, Class<T> type, Clock clock, AtomicBoolean hasObserved) {
+    this.hasObserved = hasObserved;
     this.codec = codec;
     this.type = type;
     this.clock = clock;
@@ -177,11 +181,17 @@ final class StatusDraft<T extends HasMetadata> {
 
   /** The server would drop a field that the schema lacks, and we would send it again each time. */
   private boolean classHasObservedGeneration(Map<String, Object> object) {
+    if (hasObserved.get()) {
+      return true;
+    }
     try {
       Map<String, Object> probe = new LinkedHashMap<>(object);
       probe.remove("spec");
       T typed = codec.decode(new RawObject(probe), type);
-      return Trees.at(codec.encode(typed), "status", OBSERVED) != null;
+      if (Trees.at(codec.encode(typed), "status", OBSERVED) != null) {
+        hasObserved.set(true);
+      }
+      return hasObserved.get();
     } catch (TerminalException unknownField) {
       return false;
     }

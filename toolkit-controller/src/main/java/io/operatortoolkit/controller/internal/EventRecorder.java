@@ -49,15 +49,15 @@ public final class EventRecorder {
   /** One Event. The recorder's lock guards {@code count}, {@code last} and {@code term}. */
   private static final class Series {
     final Notice notice;
-    final String first;
+    final Instant first;
     final ObjectRef ref;
     long count;
-    String last;
+    Instant last;
     Term term;
     boolean exists;
     int attempts;
 
-    Series(Notice notice, String now, Term term) {
+    Series(Notice notice, Instant now, Term term) {
       this.notice = notice;
       this.first = now;
       this.last = now;
@@ -88,7 +88,7 @@ public final class EventRecorder {
   }
 
   public synchronized void record(Term term, Subject subject, String reason, String message) {
-    String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+    Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
     forgetOld();
     Notice notice =
         new Notice(
@@ -118,7 +118,7 @@ public final class EventRecorder {
   private void forgetOld() {
     Instant limit = clock.instant().minus(FORGOTTEN_AFTER);
     Iterator<Series> all = series.values().iterator();
-    while (all.hasNext() && Instant.parse(all.next().last).isBefore(limit)) {
+    while (all.hasNext() && all.next().last.isBefore(limit)) {
       all.remove();
     }
     long nanos = System.nanoTime();
@@ -183,7 +183,7 @@ public final class EventRecorder {
     Map<String, Object> progress;
     synchronized (this) {
       term = due.term;
-      progress = Map.of("count", due.count, "lastTimestamp", due.last);
+      progress = Map.of("count", due.count, "lastTimestamp", due.last.toString());
     }
     if (!due.exists) {
       try {
@@ -226,7 +226,7 @@ public final class EventRecorder {
     event.put("type", subject.warning() ? "Warning" : "Normal");
     event.put("reason", due.notice.reason());
     event.put("message", due.notice.message());
-    event.put("firstTimestamp", due.first);
+    event.put("firstTimestamp", due.first.toString());
     event.put("source", Map.of("component", server.fieldManager()));
     event.put("reportingComponent", server.fieldManager());
     return event;
