@@ -38,13 +38,13 @@ public final class ControlPlane implements AutoCloseable {
   private final Kubelet kubelet;
   private final CollectorRefresh collectorRefresh;
 
-  private ControlPlane(boolean shared) {
+  private ControlPlane(boolean shared, List<String> apiServerFlags) {
     this.shared = shared;
     this.binaries = Binaries.find();
     try {
       workspace = new Workspace(Path.of(System.getProperty("java.io.tmpdir")), "control-plane-");
       cleanup.add(workspace::close);
-      servers = new Servers(binaries, workspace);
+      servers = new Servers(binaries, workspace, apiServerFlags);
       cleanup.add(servers::close);
       servers.start();
       endpoint = servers.endpoint();
@@ -74,10 +74,11 @@ public final class ControlPlane implements AutoCloseable {
   /**
    * Starts a control plane of the caller's own, and returns when it is ready.
    *
+   * @param apiServerFlags follow the kit's own, such as {@code "--feature-gates=SomeFeature=true"}
    * @throws IllegalStateException if the binaries cannot be had, or a server fails to start
    */
-  public static ControlPlane start() {
-    return new ControlPlane(false);
+  public static ControlPlane start(String... apiServerFlags) {
+    return new ControlPlane(false, List.of(apiServerFlags));
   }
 
   /** The control plane that this JVM shares. It starts on first use and ends with the JVM. */
@@ -299,7 +300,7 @@ public final class ControlPlane implements AutoCloseable {
       }
       if (plane == null) {
         try {
-          plane = new ControlPlane(true);
+          plane = new ControlPlane(true, List.of());
         } catch (RuntimeException e) {
           // An interruption, as from a test's timeout, says nothing about the next attempt.
           failure = Thread.currentThread().isInterrupted() ? null : e;

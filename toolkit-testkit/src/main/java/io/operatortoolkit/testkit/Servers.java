@@ -34,6 +34,7 @@ final class Servers implements AutoCloseable {
 
   private final Binaries binaries;
   private final Workspace workspace;
+  private final List<String> apiServerFlags;
   private final Port etcdPort = Port.reserve();
   private final Port peerPort = Port.reserve();
   private final Port apiPort = Port.reserve();
@@ -43,7 +44,8 @@ final class Servers implements AutoCloseable {
   private @Nullable ChildProcess apiServer;
   private @Nullable ChildProcess controllerManager;
 
-  Servers(Binaries binaries, Workspace workspace) {
+  Servers(Binaries binaries, Workspace workspace, List<String> apiServerFlags) {
+    this.apiServerFlags = apiServerFlags;
     this.binaries = binaries;
     this.workspace = workspace;
   }
@@ -78,33 +80,36 @@ final class Servers implements AutoCloseable {
       }
       return;
     }
-    ChildProcess started =
-        launch(
-            binaries.apiServer(),
-            "--etcd-servers=" + etcdPort.url("http"),
-            "--bind-address=" + Port.HOST,
-            "--advertise-address=" + Port.HOST,
-            "--secure-port=" + apiPort.number(),
-            "--cert-dir=" + workspace.directory(),
-            "--endpoint-reconciler-type=none",
-            // Cluster IPs are loopback addresses, so a webhook can be reached through its Service.
-            "--service-cluster-ip-range=127.1.0.0/16",
-            "--token-auth-file=" + workspace.file("tokens.csv"),
-            "--authorization-mode=RBAC",
-            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-            "--service-account-issuer=https://kubernetes.default.svc",
-            "--service-account-key-file=" + workspace.file("signing.pub"),
-            "--service-account-signing-key-file=" + workspace.file("signing.key"),
-            "--audit-policy-file=" + workspace.file("audit-policy.yaml"),
-            "--audit-log-path=" + auditFile(),
-            "--audit-log-mode=blocking",
-            // In megabytes. The log must never be rotated, and 0 would mean 100.
-            "--audit-log-maxsize=1000000",
-            "--allow-privileged=true",
-            "--enable-priority-and-fairness=false",
-            "--profiling=false",
-            // etcd 3.4.16 cannot serve it, and with it on, a watch without a version fails too.
-            "--feature-gates=WatchList=false");
+    List<String> flags =
+        new ArrayList<>(
+            List.of(
+                "--etcd-servers=" + etcdPort.url("http"),
+                "--bind-address=" + Port.HOST,
+                "--advertise-address=" + Port.HOST,
+                "--secure-port=" + apiPort.number(),
+                "--cert-dir=" + workspace.directory(),
+                "--endpoint-reconciler-type=none",
+                // Cluster IPs are loopback addresses, so a webhook can be reached through its
+                // Service.
+                "--service-cluster-ip-range=127.1.0.0/16",
+                "--token-auth-file=" + workspace.file("tokens.csv"),
+                "--authorization-mode=RBAC",
+                "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-account-key-file=" + workspace.file("signing.pub"),
+                "--service-account-signing-key-file=" + workspace.file("signing.key"),
+                "--audit-policy-file=" + workspace.file("audit-policy.yaml"),
+                "--audit-log-path=" + auditFile(),
+                "--audit-log-mode=blocking",
+                // In megabytes. The log must never be rotated, and 0 would mean 100.
+                "--audit-log-maxsize=1000000",
+                "--allow-privileged=true",
+                "--enable-priority-and-fairness=false",
+                "--profiling=false",
+                // etcd 3.4.16 cannot serve it, and with it on, a watch without a version fails too.
+                "--feature-gates=WatchList=false"));
+    flags.addAll(apiServerFlags);
+    ChildProcess started = launch(binaries.apiServer(), flags.toArray(String[]::new));
     apiServer = started;
     try {
       awaitReady(started);

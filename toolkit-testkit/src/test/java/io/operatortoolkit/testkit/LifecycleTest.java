@@ -79,13 +79,16 @@ class LifecycleTest {
   }
 
   @Test
-  void aServerThatFailsToStartShowsItsLog() throws IOException {
-    Path broken = Fixtures.program(scratch.resolve("kube-apiserver"), "echo no such flag; exit 3");
+  void aServerThatRefusesAFlagOfTheCallersShowsItsLog() throws IOException {
+    Path broken =
+        Fixtures.program(
+            scratch.resolve("kube-apiserver"), "for last; do :; done; echo no flag $last; exit 3");
     Path idle = Fixtures.program(scratch.resolve("etcd"), "exec /bin/sleep 600");
     try (var workspace = new Workspace(scratch, "plane");
-        var servers = new Servers(new Binaries(idle, broken, idle, idle), workspace)) {
+        var servers =
+            new Servers(new Binaries(idle, broken, idle, idle), workspace, List.of("--odd"))) {
       assertThatThrownBy(servers::start)
-          .hasMessage("kube-apiserver exited with status 3:\nno such flag");
+          .hasMessage("kube-apiserver exited with status 3:\nno flag --odd");
     }
   }
 
