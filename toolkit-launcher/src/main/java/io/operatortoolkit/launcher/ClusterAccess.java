@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.Text;
+import io.operatortoolkit.launcher.internal.http.LeanHttp;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -26,9 +28,14 @@ final class ClusterAccess {
   private final Map<String, String> environment;
   private final Path podCredentials;
   private final Supplier<String> fallbackToken;
+  private final LongSupplier nanoTime;
 
   ClusterAccess(
-      Map<String, String> environment, Path podCredentials, Supplier<String> fallbackToken) {
+      Map<String, String> environment,
+      Path podCredentials,
+      Supplier<String> fallbackToken,
+      LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
     this.environment = environment;
     this.podCredentials = podCredentials;
     this.fallbackToken = fallbackToken;
@@ -74,7 +81,7 @@ final class ClusterAccess {
           "no cluster to use: there is no --kubeconfig, no KUBECONFIG and no %s, and this is not a pod"
               .formatted(standard));
     }
-    return Kubeconfig.load(List.of(standard), fallbackToken);
+    return Kubeconfig.load(List.of(standard), fallbackToken, nanoTime);
   }
 
   /** Like kubectl, passes over the missing files of a list, but not over all of them. */
@@ -83,7 +90,7 @@ final class ClusterAccess {
     if (files.isEmpty()) {
       throw CannotStart.usage(source + " names no file: " + value);
     }
-    return Kubeconfig.load(files, fallbackToken);
+    return Kubeconfig.load(files, fallbackToken, nanoTime);
   }
 
   private Config inPod(String server) {
@@ -93,7 +100,7 @@ final class ClusterAccess {
     try {
       config.setNamespace(Files.readString(podCredentials.resolve("namespace")).strip());
       Path token = podCredentials.resolve("token");
-      config.setOauthTokenProvider(new RotatingToken(() -> Files.readString(token)));
+      config.setOauthTokenProvider(new RotatingToken(() -> Files.readString(token), nanoTime));
     } catch (IOException e) {
       throw CannotStart.because(
           "cannot read this pod's service account (is automountServiceAccountToken false?): " + e);

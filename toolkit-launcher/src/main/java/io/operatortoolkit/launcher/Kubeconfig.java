@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,10 +47,10 @@ final class Kubeconfig {
   }
 
   static io.fabric8.kubernetes.client.Config load(
-      List<Path> files, Supplier<String> fallbackToken) {
+      List<Path> files, Supplier<String> fallbackToken, LongSupplier nanoTime) {
     var kubeconfig = new Kubeconfig(files.stream().map(Path::toAbsolutePath).toList());
     try {
-      return kubeconfig.clientConfig(fallbackToken);
+      return kubeconfig.clientConfig(fallbackToken, nanoTime);
     } catch (IOException | RuntimeException e) {
       String names = files.stream().map(Path::toString).collect(Collectors.joining(", "));
       String why = e.getClass() == IOException.class ? e.getMessage() : e.toString();
@@ -57,8 +58,8 @@ final class Kubeconfig {
     }
   }
 
-  private io.fabric8.kubernetes.client.Config clientConfig(Supplier<String> fallbackToken)
-      throws IOException {
+  private io.fabric8.kubernetes.client.Config clientConfig(
+      Supplier<String> fallbackToken, LongSupplier nanoTime) throws IOException {
     reread();
     String name =
         parsed.values().stream()
@@ -76,7 +77,8 @@ final class Kubeconfig {
             : "default");
     // fabric8 runs a credential plugin again by itself, from this same kubeconfig.
     if (user(context).map(user -> !hasPlugin(user.entry())).orElse(true)) {
-      config.setOauthTokenProvider(new RotatingToken(() -> token(name, server, fallbackToken)));
+      config.setOauthTokenProvider(
+          new RotatingToken(() -> token(name, server, fallbackToken), nanoTime));
     }
     return config;
   }

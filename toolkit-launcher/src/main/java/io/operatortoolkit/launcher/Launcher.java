@@ -3,6 +3,7 @@ package io.operatortoolkit.launcher;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.opentelemetry.api.OpenTelemetry;
 import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.launcher.internal.http.LeanHttp;
 import io.operatortoolkit.telemetry.Telemetry;
 import io.operatortoolkit.webhook.CertificateManager;
 import io.operatortoolkit.webhook.Webhooks;
@@ -54,7 +55,7 @@ public final class Launcher {
    * @param name the operator's, as for {@link Operator#named}
    */
   public static Launcher named(String name) {
-    LeanHttp.sizeCommonPool();
+
     return new Launcher(name);
   }
 
@@ -114,8 +115,8 @@ public final class Launcher {
   }
 
   /**
-   * Gives a bearer token for when the kubeconfig has no credentials at all. It is asked for at each
-   * request, after the flags have been read, so a {@link Flag} will do. Empty means none.
+   * Gives a bearer token for when the kubeconfig has no credentials at all. It is asked for again
+   * and again, after the flags have been read, so a {@link Flag} will do. Empty means none.
    */
   public Launcher fallbackToken(Supplier<String> token) {
     this.fallbackToken = token;
@@ -176,7 +177,9 @@ public final class Launcher {
     LeanHttp.warmUp();
     Signals signals = Signals.install();
     Logging.start(flags.logSettings(), setUp.getClass());
-    var cluster = new ClusterAccess(environment, ClusterAccess.POD_CREDENTIALS, fallbackToken);
+    var cluster =
+        new ClusterAccess(
+            environment, ClusterAccess.POD_CREDENTIALS, fallbackToken, System::nanoTime);
     try (Telemetry telemetry = startTelemetry();
         KubernetesClient client = cluster.client(name, flags.kubeconfig.get());
         ProbeServer probes = new ProbeServer();

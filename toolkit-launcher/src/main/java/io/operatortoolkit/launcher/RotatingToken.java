@@ -2,15 +2,19 @@ package io.operatortoolkit.launcher;
 
 import io.fabric8.kubernetes.client.OAuthTokenProvider;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A bearer token that is read anew for each request, which costs little beside the request. While
- * its file is missing or half written, the last good one is used.
+ * A bearer token that is read anew for a request, unless that was done a moment ago. While its file
+ * is missing or half written, the last good one is used.
  */
 final class RotatingToken implements OAuthTokenProvider {
   private static final Logger log = LoggerFactory.getLogger(RotatingToken.class);
+
+  private static final Duration FRESH_FOR = Duration.ofMillis(100);
 
   /** Gives the token, or "" if there is none. Its errors do not quote what it read. */
   interface Source {
@@ -18,16 +22,25 @@ final class RotatingToken implements OAuthTokenProvider {
   }
 
   private final Source source;
+  private final LongSupplier nanoTime;
+  private long readAt;
   private String token;
   private boolean failing;
 
-  RotatingToken(Source source) throws IOException {
+  RotatingToken(Source source, LongSupplier nanoTime) throws IOException {
+    this.nanoTime = nanoTime;
+    this.readAt = nanoTime.getAsLong();
     this.source = source;
     this.token = read();
   }
 
   @Override
   public synchronized String getToken() {
+    long now = nanoTime.getAsLong();
+    if (now - readAt < FRESH_FOR.toNanos()) {
+      return token;
+    }
+    readAt = now;
     try {
       String fresh = read();
       if (!fresh.isEmpty()) {

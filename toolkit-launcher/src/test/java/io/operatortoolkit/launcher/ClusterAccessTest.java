@@ -12,11 +12,13 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -31,6 +33,8 @@ class ClusterAccessTest {
   private final Account bob;
   private final Path home;
   private final Path file;
+  private final AtomicLong clock = new AtomicLong();
+  private Duration betweenRequests = Duration.ofMillis(100);
   private String fallbackToken = "";
 
   ClusterAccessTest(TestNamespace namespace, @TempDir Path home) throws IOException {
@@ -95,6 +99,16 @@ class ClusterAccessTest {
     assertIs(client, ann);
 
     Files.writeString(home.resolve("token"), bob.token());
+    assertIs(client, bob);
+  }
+
+  @Test
+  void requestsInQuickSuccessionShareOneReadingOfTheToken() throws IOException {
+    KubernetesClient client = clientFor(kubeconfig("token: " + ann.token()));
+    Files.writeString(file, kubeconfig("token: " + bob.token()));
+
+    betweenRequests = Duration.ofMillis(60);
+    assertIs(client, ann);
     assertIs(client, bob);
   }
 
@@ -214,7 +228,13 @@ class ClusterAccessTest {
   }
 
   private KubernetesClient client(String flag) {
-    var client = new ClusterAccess(environment, home, () -> fallbackToken).client("test", flag);
+    var client =
+        new ClusterAccess(
+                environment,
+                home,
+                () -> fallbackToken,
+                () -> clock.addAndGet(betweenRequests.toNanos()))
+            .client("test", flag);
     clients.add(client);
     return client;
   }

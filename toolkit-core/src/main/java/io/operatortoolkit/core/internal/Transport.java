@@ -35,7 +35,10 @@ final class Transport {
                 new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
                     .withRequestRetryBackoffLimit(0)
                     .build())
-            .getHttpClient();
+            .getHttpClient()
+            .newBuilder()
+            .tag(PlainRequests.TAG)
+            .build();
     server = client.getMasterUrl().toString().replaceAll("/+$", "");
     observer = new RequestObserver(telemetry, URI.create(server));
   }

@@ -1,8 +1,10 @@
-package io.operatortoolkit.launcher;
+package io.operatortoolkit.launcher.internal.http;
 
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import java.io.IOException;
-import java.net.http.HttpClient;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateFactory;
@@ -10,21 +12,14 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 
-/** The JDK's HTTP client, set up to hand each request from thread to thread as seldom as it can. */
-final class LeanHttp extends JdkHttpClientFactory {
-  /**
-   * The client completes each request on the common pool, and with two cores or fewer that means on
-   * a new thread. The pool reads its size once, so call this early.
-   */
-  static void sizeCommonPool() {
-    int size = Math.max(8, Runtime.getRuntime().availableProcessors() - 1);
-    System.getProperties()
-        .putIfAbsent(
-            "java.util.concurrent.ForkJoinPool.common.parallelism", Integer.toString(size));
-  }
-
+/**
+ * Makes HTTP clients that carry the toolkit's own requests over blocking sockets, which takes far
+ * less CPU than the JDK's client does. That one gets the rest: what the operator sends through
+ * fabric8 itself, and everything if there is a proxy.
+ */
+public final class LeanHttp implements HttpClient.Factory {
   /** Loads what a TLS handshake needs, while the main thread is busy. It opens no connection. */
-  static void warmUp() {
+  public static void warmUp() {
     var thread = new Thread(LeanHttp::draftHandshake, "tls-warm-up");
     thread.setDaemon(true);
     thread.start();
@@ -44,9 +39,17 @@ final class LeanHttp extends JdkHttpClientFactory {
     }
   }
 
-  /** With no pool. fabric8's callbacks do not block, since its default client is an event loop. */
   @Override
-  protected HttpClient.Builder createNewHttpClientBuilder() {
-    return HttpClient.newBuilder().executor(Runnable::run);
+  public HttpClient.Builder newBuilder() {
+    return new LeanClient.Builder(this);
+  }
+
+  @Override
+  public HttpClient.Builder newBuilder(Config config) {
+    var builder = new LeanClient.Builder(this);
+    HttpClientUtils.applyCommonConfiguration(config, builder, this);
+    return builder.getProxyAddress() == null
+        ? builder
+        : new JdkHttpClientFactory().newBuilder(config);
   }
 }
