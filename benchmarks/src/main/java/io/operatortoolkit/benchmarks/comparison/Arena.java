@@ -63,7 +63,10 @@ final class Arena implements AutoCloseable {
   }
 
   private static ControlPlane newPlane() {
-    ControlPlane plane = ControlPlane.start();
+    // Its usual allocator counts all Services' addresses for each new one, which is quadratic.
+    ControlPlane plane =
+        ControlPlane.start(
+            "--emulated-version=1.33", "--feature-gates=MultiCIDRServiceAllocator=false");
     // They would take most of the CPU, and answer each write with several of their own.
     plane.stopControllers();
     plane.installCrds(Path.of("examples/website/config/crd.yaml"));

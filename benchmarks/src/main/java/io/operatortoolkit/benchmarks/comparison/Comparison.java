@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -43,9 +42,6 @@ public final class Comparison implements Callable<Integer> {
 
   @Option(names = "--rounds", description = "Default: 3.")
   @Nullable Integer rounds;
-
-  @Option(names = "--minutes", description = "No repeat runs beyond this. Default: 33.")
-  int minutes = 33;
 
   @Option(names = "--jvm", description = "One more flag for each side's JVM. May be repeated.")
   List<String> flag = new ArrayList<>();
@@ -133,7 +129,7 @@ public final class Comparison implements Callable<Integer> {
     if (!missing.isEmpty()) {
       results.note(machine());
       results.note(programs.describe());
-      new Tournament(plan, programs, results).run(missing, Duration.ofMinutes(minutes));
+      new Tournament(plan, programs, results).run(missing);
     }
   }
 

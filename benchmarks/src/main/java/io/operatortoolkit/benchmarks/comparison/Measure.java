@@ -11,6 +11,7 @@ enum Measure {
   EDIT("Edit to reconcile", "s"),
   MAX_HEAP("Smallest heap", "MiB"),
   RESIDENT("Peak resident", "MiB"),
+  LIMIT("Memory limit", "MiB"),
   CACHED("Cached objects", ""),
   OBJECT_JSON("JSON of one object", "bytes");
 

@@ -14,13 +14,11 @@ import java.util.List;
  *
  * @param websites the sizes of that workload
  * @param deployments the sizes of Moat's
- * @param large from this many Websites on, converging is too slow to repeat, and restarts get edits
+ * @param large from this many Websites on, restarts get edits, and there is no bare client
  */
 record Plan(List<Integer> websites, List<Integer> deployments, int large, int rounds) {
   /** Moat only restarts on this many, which gives the heap that does not depend on objects. */
   static final int FEW_DEPLOYMENTS = 10;
-
-  private static final int SQUEEZE_ROUNDS = 2;
 
   static final Plan FULL =
       new Plan(List.of(100, 1000, 10_000), List.of(FEW_DEPLOYMENTS, 5000), 10_000, 3);
@@ -37,7 +35,7 @@ record Plan(List<Integer> websites, List<Integer> deployments, int large, int ro
   /** Those of one workload and size are adjacent. In each round another side goes first. */
   List<Trial> trials() {
     List<Trial> trials = new ArrayList<>();
-    // The largest come last, since their later rounds are what a slow machine can best do without.
+
     for (Workload workload : List.of(Workload.MOAT, Workload.WEBSITE)) {
       for (int size : workload == Workload.WEBSITE ? websites : deployments) {
         for (int round = 1; round <= rounds; round++) {
@@ -65,11 +63,15 @@ record Plan(List<Integer> websites, List<Integer> deployments, int large, int ro
       return false;
     }
     if (moat && trial.size() <= FEW_DEPLOYMENTS) {
-      return step == RESTART && trial.round() == 1;
+      return step == RESTART;
     }
-    return step == RESTART
-        || (step == CONVERGE && (trial.round() == 1 || !(moat || isLarge(trial))))
-        || (step == SQUEEZE && moat && trial.round() <= SQUEEZE_ROUNDS)
-        || (step == SHARDS && moat && trial.side() == Side.TOOLKIT && trial.round() == 1);
+    // These compare nothing. They come last, since an installed webhook is in the way of edits.
+    boolean alone = trial.side() == Side.TOOLKIT && trial.round() == rounds;
+    return switch (step) {
+      case CONVERGE, RESTART -> true;
+      case SQUEEZE -> moat;
+      case SHARDS -> alone && moat;
+      case DEPLOYED -> alone && trial.size() == Collections.max(moat ? deployments : websites);
+    };
   }
 }

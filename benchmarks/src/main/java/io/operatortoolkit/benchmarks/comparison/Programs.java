@@ -1,5 +1,6 @@
 package io.operatortoolkit.benchmarks.comparison;
 
+import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,8 @@ record Programs(Path output, List<String> extraFlags, boolean sharing, boolean r
           "-XX:MarkSweepAlwaysCompactCount=1",
           "-Xmx2g");
 
+  private static final String DEBUG = "--zap-log-level=debug";
+  private static final String TIMES = "--zap-time-encoding=rfc3339nano";
   private static final Path JOSDK = Path.of("benchmarks/josdk/target/josdk-operators.jar");
   private static final Path BENCHMARKS = Path.of("benchmarks/target/benchmarks.jar");
   private static final Path ARCHIVES = Path.of("benchmarks/target/archives");
@@ -65,6 +68,20 @@ record Programs(Path output, List<String> extraFlags, boolean sharing, boolean r
     }
     flags.addAll(extraFlags);
     return launch(trial, fixture, flags, List.of(arguments));
+  }
+
+  /** With nothing of the usual flags, and no archive. */
+  Contender startInstalled(Trial trial, Fixture fixture, Installation installation)
+      throws IOException {
+    Files.createDirectories(output);
+    Instant launched = Instant.now();
+    OperatorProcess process =
+        installation.start(extraFlags, "--namespace=" + fixture.api.namespace(), DEBUG, TIMES);
+    return new Contender(process, launched, keptAs(trial));
+  }
+
+  static Path example(Trial trial) {
+    return Path.of("examples", trial.workload().toString());
   }
 
   /** Whether its archive is missing, or older than one of its jars. */
@@ -113,8 +130,8 @@ record Programs(Path output, List<String> extraFlags, boolean sharing, boolean r
               "--health-probe-bind-address=0",
               "--metrics-bind-address=0",
               "--webhook-bind-address=0",
-              "--zap-log-level=debug",
-              "--zap-time-encoding=rfc3339nano");
+              DEBUG,
+              TIMES);
       case JOSDK, JOSDK_TUNED -> List.of("-jar", jar, workload, trial.side().toString(), namespace);
       case BARE ->
           List.of(
@@ -129,7 +146,7 @@ record Programs(Path output, List<String> extraFlags, boolean sharing, boolean r
 
   private static Path jar(Trial trial) {
     return switch (trial.side()) {
-      case TOOLKIT -> Path.of("examples/%s/target/%<s-operator.jar".formatted(trial.workload()));
+      case TOOLKIT -> example(trial).resolve("target/" + trial.workload() + "-operator.jar");
       case JOSDK, JOSDK_TUNED -> JOSDK;
       case BARE -> BENCHMARKS;
     };

@@ -1,8 +1,11 @@
 package io.operatortoolkit.benchmarks.comparison;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.fabric8.kubernetes.api.model.Container;
 import io.operatortoolkit.controller.internal.CachedObject;
+import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.testkit.ApiRequest;
 import java.io.IOException;
 import java.time.Duration;
@@ -165,6 +168,34 @@ record Referee(Programs programs) {
     }
     check(trial, fixture.faults());
     return figures;
+  }
+
+  /** Moat converges. The website operator restarts, since converging takes it minutes. */
+  Map<Measure, Double> deployed(Trial trial, Fixture fixture)
+      throws IOException, InterruptedException {
+    if (trial.workload() == Workload.MOAT) {
+      fixture.unsettle();
+    }
+    var installation = Installation.of(fixture.plane, Programs.example(trial));
+    Container manager =
+        installation.deployment().getSpec().getTemplate().getSpec().getContainers().get(0);
+    double limit =
+        requireNonNull(manager.getResources().getLimits().get("memory"))
+            .getNumericalAmount()
+            .doubleValue();
+    try (Contender side = programs.startInstalled(trial, fixture, installation)) {
+      double cpu = awaitEndState(trial, fixture, side, PATIENCE);
+      return new EnumMap<>(
+          Map.of(
+              Measure.FIRST_RECONCILE,
+              side.secondsUntil(side.firstReconcile()),
+              Measure.CPU,
+              cpu,
+              Measure.RESIDENT,
+              side.peakResidentMebibytes(),
+              Measure.LIMIT,
+              limit / (1 << 20)));
+    }
   }
 
   private static String selecting(int shard) {

@@ -9,7 +9,9 @@ enum Step {
   /** Converge in the smallest heap that it can, with flags that save memory. */
   SQUEEZE,
   /** Converge as two shards. */
-  SHARDS;
+  SHARDS,
+  /** Run as the example's {@code config/} says, with its servers and its memory limit. */
+  DEPLOYED;
 
   @Override
   public String toString() {

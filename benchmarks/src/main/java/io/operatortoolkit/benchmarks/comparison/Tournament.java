@@ -2,7 +2,6 @@ package io.operatortoolkit.benchmarks.comparison;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,8 +12,7 @@ record Tournament(Plan plan, Programs programs, Results results) {
   private static final int SQUEEZED_SLOWDOWN = 2;
   private static final Duration SQUEEZED_GRACE = Duration.ofSeconds(5);
 
-  /** Leaves out a repeat that would end after the limit, going by how long its last round took. */
-  void run(List<Trial> trials, Duration limit) throws IOException, InterruptedException {
+  void run(List<Trial> trials) throws IOException, InterruptedException {
     long start = System.nanoTime();
     var referee = new Referee(programs);
     try (var arena = new Arena()) {
@@ -27,16 +25,11 @@ record Tournament(Plan plan, Programs programs, Results results) {
       }
       arena.clear();
       int done = 0;
-      Map<Trial, Long> nanosTaken = new HashMap<>();
+
       for (Trial trial : trials) {
-        long begun = System.nanoTime();
-        Long expected = nanosTaken.get(trial.inRound(1));
-        if (expected != null && begun - start + expected > limit.toNanos()) {
-          System.out.println("No time is left for " + trial + ": see --minutes");
-          continue;
-        }
+
         String line = results.add(trial, measure(trial, arena, referee));
-        nanosTaken.put(trial.inRound(1), System.nanoTime() - begun);
+
         long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
         System.out.printf(
             "%d:%02d %d/%d %s%n", seconds / 60, seconds % 60, ++done, trials.size(), line);
@@ -51,6 +44,7 @@ record Tournament(Plan plan, Programs programs, Results results) {
       case RESTART -> referee.restart(trial, converged(trial, arena, referee), plan.isLarge(trial));
       case SQUEEZE -> referee.squeeze(trial, arena.prepare(trial), heapFloor(trial), limit(trial));
       case SHARDS -> referee.shards(trial, arena.prepare(trial));
+      case DEPLOYED -> referee.deployed(trial, converged(trial, arena, referee));
     };
   }
 

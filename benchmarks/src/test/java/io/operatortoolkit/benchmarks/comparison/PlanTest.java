@@ -14,10 +14,11 @@ class PlanTest {
   }
 
   @Test
-  void tenThousandWebsitesConvergeOnceAndRestartInEveryRound() {
+  void whateverIsComparedHasThreeRounds() {
     assertThat(Plan.FULL.trials())
-        .filteredOn(trial -> trial.size() == 10_000 && trial.side() == Side.JOSDK)
-        .map(trial -> trial.step() + " " + trial.round())
-        .containsExactly("converge 1", "restart 1", "restart 2", "restart 3");
+        .filteredOn(trial -> trial.step() != Step.SHARDS && trial.step() != Step.DEPLOYED)
+        .allMatch(trial -> Plan.FULL.trials().contains(trial.inRound(1)))
+        .allMatch(trial -> Plan.FULL.trials().contains(trial.inRound(2)))
+        .allMatch(trial -> Plan.FULL.trials().contains(trial.inRound(3)));
   }
 }
