@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * so a long list never piles up. Silence, a broken connection and an interrupt all throw {@link
  * ApiException}.
  */
-final class ResponseStream extends InputStream implements AsyncBody.Consumer<List<ByteBuffer>> {
+final class ResponseStream extends InputStream
+    implements AsyncBody.Consumer<List<ByteBuffer>>, PlainRequests.Caller {
   private static final Object END = new Object();
 
   /** Holds byte arrays, and last {@link #END} or a Throwable. */
@@ -29,6 +30,7 @@ final class ResponseStream extends InputStream implements AsyncBody.Consumer<Lis
   private @Nullable AsyncBody body;
   private ByteBuffer chunk = ByteBuffer.allocate(0);
   private boolean ended;
+  private volatile boolean givenUp;
 
   ResponseStream(String what, Duration patience) {
     this.what = what;
@@ -48,6 +50,21 @@ final class ResponseStream extends InputStream implements AsyncBody.Consumer<Lis
     ByteBuffer copy = ByteBuffer.allocate(buffers.stream().mapToInt(ByteBuffer::remaining).sum());
     buffers.forEach(copy::put);
     arrivals.add(copy.array());
+  }
+
+  /** The reply's head did not come, so this will never be started. */
+  void giveUp() {
+    givenUp = true;
+  }
+
+  @Override
+  public boolean hasGivenUp() {
+    return givenUp;
+  }
+
+  @Override
+  public <U> @Nullable U unwrap(Class<U> target) {
+    return target.isInstance(this) ? target.cast(this) : null;
   }
 
   /** Waits until a read would not block, and says whether that came about in time. */

@@ -67,8 +67,15 @@ final class Transport {
       throw ApiException.noAnswer(what, "interrupted");
     }
     ResponseStream body = new ResponseStream(what, forEachChunk);
-    HttpResponse<AsyncBody> response =
-        observer.observe(request, built -> await(what, http.consumeBytes(built, body), forHeaders));
+    HttpResponse<AsyncBody> response;
+    try {
+      response =
+          observer.observe(
+              request, built -> await(what, http.consumeBytes(built, body), forHeaders));
+    } catch (RuntimeException e) {
+      body.giveUp();
+      throw e;
+    }
     body.start(response.body());
     if (response.isSuccessful()) {
       return body;

@@ -158,14 +158,29 @@ final class Connection {
     return current;
   }
 
-  /** Gives up on a reply that has not begun within its request's time limit. */
+  /** Gives up on a reply that has not begun in time, or that nobody is going to read. */
   boolean closeIfOverdue() {
     Exchange exchange = current();
     if (exchange == null || !exchange.isOverdue() || !exchange.expire()) {
       return false;
     }
+    try {
+      // Or the kernel would go on trying to deliver the request, and might succeed much later.
+      socket.setSoLinger(true, 0);
+    } catch (IOException closedAlready) {
+      // Nothing is left to do.
+    }
     close();
     return true;
+  }
+
+  /** Ends its thread even if that is waiting for the reply's consumer. */
+  void abort(IOException why) {
+    close();
+    Exchange exchange = current();
+    if (exchange != null) {
+      exchange.fail(why);
+    }
   }
 
   void close() {

@@ -86,7 +86,7 @@ final class ConnectionPool {
       closed = true;
     }
     sweeping.cancel(false);
-    snapshot().forEach(Connection::close);
+    snapshot().forEach(connection -> connection.abort(new IOException("the client is closed")));
   }
 
   private synchronized List<Connection> snapshot() {

@@ -7,6 +7,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -41,6 +42,10 @@ record Dialer(
     var socket = (SSLSocket) tls.getSocketFactory().createSocket(plain, name, port, true);
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    // The socket announces only a name that has a dot, and a gateway may route by any.
+    if (name.matches("\\p{Alpha}([\\p{Alnum}-]{0,61}\\p{Alnum})?")) {
+      parameters.setServerNames(List.of(new SNIHostName(name)));
+    }
     if (!protocols.isEmpty()) {
       parameters.setProtocols(protocols.toArray(String[]::new));
     }

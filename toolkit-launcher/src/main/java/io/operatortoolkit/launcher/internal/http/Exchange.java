@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.StandardHttpRequest;
+import io.operatortoolkit.core.internal.PlainRequests;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -28,12 +29,14 @@ final class Exchange {
   private final StandardHttpRequest request;
   private final AsyncBody.Consumer<List<ByteBuffer>> consumer;
   private final CompletableFuture<HttpResponse<AsyncBody>> reply = new CompletableFuture<>();
+  private final PlainRequests.@Nullable Caller caller;
   private final long begun = System.nanoTime();
   private volatile @Nullable ReplyBody body;
 
   Exchange(StandardHttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
     this.request = request;
     this.consumer = consumer;
+    this.caller = consumer.unwrap(PlainRequests.Caller.class);
   }
 
   URI uri() {
@@ -52,8 +55,9 @@ final class Exchange {
 
   ClassicHttpRequest toWire() {
     URI uri = request.uri();
-    String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
-    var wire = new BasicClassicHttpRequest(request.method(), null, null, uri.getRawPath() + query);
+    String ascii = uri.toASCIIString();
+    String target = ascii.substring(ascii.indexOf('/', ascii.indexOf("//") + 2));
+    var wire = new BasicClassicHttpRequest(request.method(), null, null, target);
     wire.addHeader("Host", uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort()));
     request.headers().forEach((name, values) -> values.forEach(v -> wire.addHeader(name, v)));
     if (request.bodyString() != null) {
@@ -65,15 +69,27 @@ final class Exchange {
     return wire;
   }
 
+  /** Whether its time is up, or its caller has stopped waiting before that. */
   boolean isOverdue() {
     Duration limit = request.getTimeout();
-    return limit != null && !limit.isZero() && System.nanoTime() - begun > limit.toNanos();
+    return isAbandoned()
+        || (limit != null && !limit.isZero() && System.nanoTime() - begun > limit.toNanos());
   }
 
-  /** False if the reply has begun. */
+  private boolean isAbandoned() {
+    return caller != null && caller.hasGivenUp();
+  }
+
+  /** False if the reply has begun. One that came too late for its caller is dropped. */
   boolean expire() {
-    return !reply.isDone()
-        && reply.completeExceptionally(new SocketTimeoutException("no reply in time"));
+    if (!reply.isDone()) {
+      return reply.completeExceptionally(new SocketTimeoutException("no reply in time"));
+    }
+    ReplyBody late = body;
+    if (late != null && isAbandoned()) {
+      late.cancel();
+    }
+    return false;
   }
 
   /** Hands over the head, and returns the body for the connection to fill. */

@@ -5,6 +5,9 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import java.io.IOException;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateFactory;
@@ -48,8 +51,16 @@ public final class LeanHttp implements HttpClient.Factory {
   public HttpClient.Builder newBuilder(Config config) {
     var builder = new LeanClient.Builder(this);
     HttpClientUtils.applyCommonConfiguration(config, builder, this);
-    return builder.getProxyAddress() == null
+    return builder.getProxyAddress() == null && !jvmHasProxyFor(config.getMasterUrl())
         ? builder
         : new JdkHttpClientFactory().newBuilder(config);
+  }
+
+  /** As with {@code -Dhttps.proxyHost}, which the JDK's client follows. */
+  private static boolean jvmHasProxyFor(String server) {
+    ProxySelector selector = ProxySelector.getDefault();
+    return selector != null
+        && selector.select(URI.create(server)).stream()
+            .anyMatch(proxy -> proxy.type() == Proxy.Type.HTTP);
   }
 }

@@ -38,13 +38,13 @@ final class ReplyBody implements AsyncBody {
   void add(ByteBuffer chunk) throws IOException {
     synchronized (this) {
       try {
-        while (chunks.size() >= READ_AHEAD) {
+        while (chunks.size() >= READ_AHEAD && !ended) {
           wait();
         }
       } catch (InterruptedException e) {
         throw new InterruptedIOException();
       }
-      if (cancelled) {
+      if (cancelled || ended) {
         throw new IOException("nobody wants the rest");
       }
       chunks.add(chunk);
@@ -63,6 +63,7 @@ final class ReplyBody implements AsyncBody {
     synchronized (this) {
       failure = ended ? failure : why;
       ended = true;
+      notifyAll();
     }
     deliver();
   }

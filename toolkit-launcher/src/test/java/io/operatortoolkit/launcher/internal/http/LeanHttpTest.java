@@ -34,6 +34,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -168,6 +169,38 @@ class LeanHttpTest {
         .hasMessageContaining("certification path");
     assertThat(account.requests()).isEmpty();
     assertThat(server(ownName).get(ref("any"))).isNull();
+  }
+
+  @Test
+  void theKubeconfigMayWaiveThatProof() {
+    Config unverified =
+        new ConfigBuilder(account.config())
+            .withCaCertData(null)
+            .withTrustCerts(true)
+            .withTlsServerName("other.test")
+            .build();
+
+    assertThat(server(unverified).get(ref("any"))).isNull();
+  }
+
+  @Test
+  void aRefusalThatComesDuringAnUploadIsReported() {
+    ApiServer direct = server(account.config());
+    Map<String, Object> huge = Map.of("data", Map.of("key", "x".repeat(12_000_000)));
+
+    assertThatThrownBy(() -> direct.create(ref("huge"), huge))
+        .isInstanceOfSatisfying(ApiException.class, e -> assertThat(e.getCode()).isEqualTo(413));
+    assertThat(direct.get(ref("huge"))).isNull();
+  }
+
+  @Test
+  void aWriteWhoseTokenIsRefusedIsRepeatedWithTheNewOne() {
+    var token = new AtomicReference<>("expired");
+    Config config = new ConfigBuilder(account.config()).withOauthToken(null).build();
+    config.setOauthTokenProvider(() -> token.getAndSet(account.token()));
+
+    assertThat(server(config).create(ref("a"), Map.of("metadata", Map.of("name", "a"))).name())
+        .isEqualTo("a");
   }
 
   @Test
