@@ -87,7 +87,8 @@ public final class Comparison implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     // Figures under other conditions must not mix with the usual ones.
-    boolean experiment = file == null && (recording || noSharing || !flag.isEmpty());
+    boolean experiment =
+        file == null && (recording || noSharing || !flag.isEmpty() || !hasUsualSizes());
     String name = experiment ? "experiment" : quick ? "quick" : "full";
     Path raw = file != null ? file : RESULTS.resolve(name + ".txt");
     String stem = raw.getFileName().toString().replaceFirst("\\.[^.]*$", "");
@@ -117,7 +118,7 @@ public final class Comparison implements Callable<Integer> {
     if (size.stream().anyMatch(objects -> objects < 2) || (rounds != null && rounds < 1)) {
       throw new IllegalArgumentException("--size must be at least 2, and --rounds at least 1");
     }
-    Plan plan = quick ? Plan.QUICK : Plan.FULL;
+    Plan plan = usualPlan();
     plan = size.isEmpty() ? plan : plan.withSizes(size.stream().distinct().sorted().toList());
     plan = rounds == null ? plan : plan.withRounds(rounds);
     List<Trial> chosen = plan.trials().stream().filter(this::isChosen).toList();
@@ -131,6 +132,14 @@ public final class Comparison implements Callable<Integer> {
       results.note(programs.describe());
       new Tournament(plan, programs, results).run(missing);
     }
+  }
+
+  private boolean hasUsualSizes() {
+    return workload.stream().allMatch(each -> usualPlan().sizes(each).containsAll(size));
+  }
+
+  private Plan usualPlan() {
+    return quick ? Plan.QUICK : Plan.FULL;
   }
 
   private boolean isChosen(Trial trial) {

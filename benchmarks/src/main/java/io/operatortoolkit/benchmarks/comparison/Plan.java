@@ -24,6 +24,10 @@ record Plan(List<Integer> websites, List<Integer> deployments, int large, int ro
       new Plan(List.of(100, 1000, 10_000), List.of(FEW_DEPLOYMENTS, 5000), 10_000, 3);
   static final Plan QUICK = new Plan(List.of(50, 200), List.of(FEW_DEPLOYMENTS, 300), 200, 1);
 
+  List<Integer> sizes(Workload workload) {
+    return workload == Workload.WEBSITE ? websites : deployments;
+  }
+
   Plan withSizes(List<Integer> sizes) {
     return new Plan(sizes, sizes, large, rounds);
   }
@@ -37,7 +41,7 @@ record Plan(List<Integer> websites, List<Integer> deployments, int large, int ro
     List<Trial> trials = new ArrayList<>();
 
     for (Workload workload : List.of(Workload.MOAT, Workload.WEBSITE)) {
-      for (int size : workload == Workload.WEBSITE ? websites : deployments) {
+      for (int size : sizes(workload)) {
         for (int round = 1; round <= rounds; round++) {
           List<Side> sides = new ArrayList<>(workload.sides);
           Collections.rotate(sides, 1 - round);
@@ -71,7 +75,7 @@ record Plan(List<Integer> websites, List<Integer> deployments, int large, int ro
       case CONVERGE, RESTART -> true;
       case SQUEEZE -> moat;
       case SHARDS -> alone && moat;
-      case DEPLOYED -> alone && trial.size() == Collections.max(moat ? deployments : websites);
+      case DEPLOYED -> alone && trial.size() == Collections.max(sizes(trial.workload()));
     };
   }
 }

@@ -11,6 +11,7 @@ import io.operatortoolkit.core.internal.Codec;
 import io.operatortoolkit.core.internal.Json;
 import io.operatortoolkit.core.internal.RawObject;
 import io.operatortoolkit.core.internal.Selection;
+import io.operatortoolkit.core.internal.Trees;
 import io.operatortoolkit.core.internal.TypeId;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,7 @@ public class CacheMicrobenchmark extends Microbenchmark {
   private final List<byte[]> events = new ArrayList<>();
   private final List<ObjectKey> keys = new ArrayList<>();
   private int turn;
+  private long version;
 
   @Setup
   public void fill() {
@@ -41,9 +43,12 @@ public class CacheMicrobenchmark extends Microbenchmark {
     }
   }
 
+  /** Each has a new version, since the store does not pack one that it has. */
   @Benchmark
   public void takeEvent() {
-    store.changed(new RawObject(Json.parseObject(events.get(next()))));
+    var event = new RawObject(Json.parseObject(events.get(next())));
+    Trees.child(event.tree(), "metadata").put("resourceVersion", Long.toString(++version));
+    store.changed(event);
   }
 
   @Benchmark
