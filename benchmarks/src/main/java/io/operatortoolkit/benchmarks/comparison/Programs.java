@@ -27,6 +27,8 @@ record Programs(Path output, List<String> extraFlags, boolean sharing, boolean r
           "-XX:-UsePerfData",
           "-XX:+ExitOnOutOfMemoryError",
           "-XX:MarkSweepAlwaysCompactCount=1",
+          // Or, on two cores, the JDK's HTTP client starts a thread for each request.
+          "-Djava.util.concurrent.ForkJoinPool.common.parallelism=8",
           "-Xmx2g");
 
   private static final String DEBUG = "--zap-log-level=debug";
