@@ -89,7 +89,7 @@ class ArchitectureTest {
             .filter(ArchitectureTest::isApi)
             .flatMap(type -> type.getMembers().stream())
             .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
-            .filter(member -> !member.getName().startsWith("internal"))
+            
             .toList();
 
     assertThat(members)

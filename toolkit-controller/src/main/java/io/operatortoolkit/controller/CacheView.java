@@ -57,17 +57,17 @@ final class CacheView {
     this.services = services;
     LabelMatcher applied =
         LabelMatcher.parse(CarefulClient.MANAGED_BY + "=" + services.server().fieldManager());
-    primaries = declare(controller.primary.internalSelection().and(services.shard()));
+    primaries = declare(Selection.of(controller.primary).and(services.shard()));
     boolean installsCrds =
         controller.owned.stream()
             .anyMatch(query -> query.kind().equals("CustomResourceDefinition"));
     for (Query<?> query : controller.owned) {
-      List<Store> stores = declare(query.internalSelection().and(applied).and(services.shard()));
+      List<Store> stores = declare(Selection.of(query).and(applied).and(services.shard()));
       if (installsCrds) {
         notAwaited.addAll(stores);
       }
     }
-    controller.read.forEach(query -> declare(query.internalSelection()));
+    controller.read.forEach(query -> declare(Selection.of(query)));
     controller.indexes.forEach(this::addIndex);
   }
 
@@ -86,7 +86,7 @@ final class CacheView {
 
   private <R extends HasMetadata> void addIndex(Index<R> index) {
     Query<R> query = index.query();
-    Selection selection = query.internalSelection();
+    Selection selection = Selection.of(query);
     // Metadata cannot show whether fields match, but only a store that selects by them is indexed.
     Predicate<RawObject> selects =
         selection.metadataOnly()
@@ -102,7 +102,7 @@ final class CacheView {
                         ? index.valuesOf(services.server().codec().decode(object, query.javaType()))
                         : List.of());
     indexers.put(index, indexer);
-    require(query, query.internalSelection(), "indexes")
+    require(query, Selection.of(query), "indexes")
         .forEach(store -> store.addIndexer(indexer));
   }
 

@@ -178,7 +178,7 @@ abstract class CachingClient extends CarefulWriter {
   }
 
   final <R extends HasMetadata> R decode(CachedObject object, Query<R> query) {
-    secrets.add(query.internalSelection().type(), object::raw);
+    secrets.add(Selection.of(query).type(), object::raw);
     return server.codec().decode(object.json(), query.javaType());
   }
 

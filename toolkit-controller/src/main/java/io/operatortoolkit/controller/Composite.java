@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * {@code Ready}, {@code Stalled} and {@code observedGeneration} are kept as by {@link
  * Controller.Builder#reportingReady}.
  *
- * <p>Without {@link #cleanUp(String)}, owner references remove what was applied.
+ * <p>Without {@link #finalizer(String)}, owner references remove what was applied.
  *
  * @param <T> the class of the reconciled objects
  */
@@ -95,8 +95,8 @@ public final class Composite<T extends HasMetadata> {
    *
    * @see Controller.Builder#finalizer
    */
-  public Composite<T> cleanUp(String finalizer) {
-    this.finalizer = finalizer;
+  public Composite<T> finalizer(String name) {
+ this.finalizer = name;
     return this;
   }
 
@@ -106,14 +106,14 @@ public final class Composite<T extends HasMetadata> {
    *
    * @see Controller.Builder#finalizer
    */
-  public Composite<T> cleanUp(String finalizer, Reconciler<T> function) {
-    this.cleanUp = function;
-    return cleanUp(finalizer);
+  public Composite<T> finalizer(String name, Reconciler<T> cleanUp) {
+ this.cleanUp = cleanUp;
+ return finalizer(name);
   }
 
   /**
-   * Runs up to this many of an object's operands at once. The threads are made for each run and end
-   * with it, so no object waits for another's. Default: 1, which runs the graph as it is.
+   * Runs up to this many of an object's operands at once. Each worker has its own threads for
+   * that, so no object waits for another's. Default: 1, which runs the graph as it is.
    */
   public Composite<T> parallel(int operands) {
     if (operands < 1) {
@@ -127,7 +127,7 @@ public final class Composite<T extends HasMetadata> {
   public Controller<T> operate(Reconciler<T> function) {
     if (finalizer != null && cleanUp == null) {
       throw new IllegalStateException(
-          "The finalizer %s has nothing to do: give cleanUp a function, or operate a graph"
+          "The finalizer %s has nothing to do: give it a function, or operate a graph"
               .formatted(finalizer));
     }
     if (threads > 1) {

@@ -1,5 +1,6 @@
 package io.operatortoolkit.controller;
 
+import io.operatortoolkit.core.internal.Selection;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.opentelemetry.api.trace.Tracer;
 import io.operatortoolkit.controller.internal.CachedObject;
@@ -74,7 +75,7 @@ final class ControllerRunner<T extends HasMetadata> {
   ControllerRunner(Controller<T> controller, Services services) {
     this.controller = controller;
     this.services = services;
-    this.type = controller.primary.internalSelection().type();
+    this.type = Selection.of(controller.primary).type();
     this.tracer = Spans.tracer(services.telemetry());
     this.metrics = new ControllerMetrics(services.meters(), controller.name);
     this.view = new CacheView(controller, services);

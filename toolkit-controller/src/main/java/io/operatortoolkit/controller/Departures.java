@@ -52,7 +52,7 @@ final class Departures<T extends HasMetadata> {
     this.controller = controller;
     this.services = services;
     this.server = services.server();
-    this.selection = controller.primary.internalSelection();
+    this.selection = Selection.of(controller.primary);
     this.claim =
         server.fieldManager()
             + CLAIM

@@ -51,10 +51,8 @@ record GraphReconciler<T extends HasMetadata>(
   private GraphOutcome execute(Pass<ReconcileContext<T>> pass, ReconcileContext<T> context)
       throws InterruptedException {
     Reconciliation<T> run = (Reconciliation<T>) context;
-    var traced =
-        run.trace.isRecording()
-            ? graph.traced(run.runner.services.telemetry(), run.secrets::redact)
-            : graph;
+    var redacting = graph.redacting(run.secrets::redact);
+ var traced = run.trace.isRecording() ? redacting.telemetry(run.runner.services.telemetry()) : redacting;
     if (threads == 1) {
       return pass.over(traced, context);
     }
@@ -91,7 +89,7 @@ record GraphReconciler<T extends HasMetadata>(
     if (!outcome.errors().isEmpty()) {
       // A failure holds back only its dependents: the other operands still get their next run.
       outcome
-          .comeBackAfter()
+          .requeueAfter()
           .ifPresent(
               delay ->
                   run.runner.queue.schedule(run.key, Lane.BACKLOG, Cause.of("requeue"), delay));
@@ -99,7 +97,7 @@ record GraphReconciler<T extends HasMetadata>(
     }
     announce(outcome, run);
     Result result = outcome.isDone() ? Result.done() : Result.waiting(outcome.summary());
-    return outcome.comeBackAfter().map(result::requeueAfter).orElse(result);
+    return outcome.requeueAfter().map(result::requeueAfter).orElse(result);
   }
 
   /** Only what the stored status does not say yet, so that a restart writes nothing. */

@@ -30,7 +30,7 @@ record LedgerInventory<T extends HasMetadata, R extends HasMetadata>(
   /** One by one, so that an object that does not fit its class cannot stop every sweep. */
   @Override
   public Map<String, ObjectKey> list(Reconciliation<T> run) {
-    Selection wanted = records.internalSelection();
+    Selection wanted = Selection.of(records);
     Map<String, ObjectKey> owners = new HashMap<>();
     for (CachedObject cached :
         CacheView.list(run.runner.view.covering(wanted), store -> store.list(""))) {

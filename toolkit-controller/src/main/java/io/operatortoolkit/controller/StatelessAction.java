@@ -74,7 +74,7 @@ public final class StatelessAction<T extends HasMetadata> {
   }
 
   /** How many actions run at once, a thread each. Other objects wait their turn. Default: 16. */
-  public StatelessAction<T> atOnce(int actions) {
+  public StatelessAction<T> parallel(int actions) {
     if (actions < 1) {
       throw new IllegalArgumentException("At least 1 action must run at once, not " + actions);
     }

@@ -43,7 +43,7 @@ class CompositeGraphTest extends PatternBench {
             });
     return Composite.of(
             Controller.of(Gadget.class).owns(PersistentVolumeClaim.class).owns(ConfigMap.class))
-        .cleanUp("example.com/clean-up")
+        .finalizer("example.com/clean-up")
         .operate(graph);
   }
 
@@ -168,7 +168,7 @@ class CompositeGraphTest extends PatternBench {
   void anothersObjectIsReportedAndSurvivesTheCleanUp() {
     start(
         Composite.of(Controller.of(Gadget.class).owns(ConfigMap.class))
-            .cleanUp(FINALIZER, (gadget, context) -> called("after the graph"))
+            .finalizer(FINALIZER, (gadget, context) -> called("after the graph"))
             .operate(
                 OperandGraph.of(
                     g ->
@@ -189,7 +189,7 @@ class CompositeGraphTest extends PatternBench {
   /** A ConfigMap "a" that is wanted unless the gadget is paused. */
   private static Controller<Gadget> withOptionalChild() {
     return Composite.of(Controller.of(Gadget.class).owns(ConfigMap.class))
-        .cleanUp(FINALIZER)
+        .finalizer(FINALIZER)
         .operate(
             OperandGraph.of(
                 g ->

@@ -166,7 +166,7 @@ class CompositeTest extends PatternBench {
             .defaulting(gadget -> gadget.getSpec().entry = "default")
             .validating(CompositeTest::mistakes)
             .initialize((gadget, context) -> calls.add("" + gadget("a").get().getFinalizers()))
-            .cleanUp(
+            .finalizer(
                 FINALIZER,
                 (gadget, context) ->
                     finished.get()
@@ -189,7 +189,7 @@ class CompositeTest extends PatternBench {
         Composite.of(Controller.of(Gadget.class))
             .suspendedWhen(gadget -> gadget.getSpec().paused)
             .initialize((gadget, context) -> calls.add("initialize"))
-            .cleanUp(FINALIZER, (gadget, context) -> called("clean up"))
+            .finalizer(FINALIZER, (gadget, context) -> called("clean up"))
             .operate((gadget, context) -> reconciled("operate")));
     Gadget paused = Gadget.of("a", "x");
     paused.getSpec().paused = true;
@@ -207,7 +207,7 @@ class CompositeTest extends PatternBench {
 
   @Test
   void aFinalizerWithNothingToDoIsRefused() {
-    Composite<Gadget> composite = Composite.of(Controller.of(Gadget.class)).cleanUp(FINALIZER);
+    Composite<Gadget> composite = Composite.of(Controller.of(Gadget.class)).finalizer(FINALIZER);
     assertThatThrownBy(() -> composite.operate((gadget, context) -> Result.done()))
         .hasMessageContaining("has nothing to do");
   }

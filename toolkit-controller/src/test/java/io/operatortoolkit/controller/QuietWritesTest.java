@@ -229,9 +229,7 @@ class QuietWritesTest extends Rig {
         Webhooks.named(namespace.name())
             .add(
                 webhook.selectingNamespaces(
-                    new LabelSelectorBuilder()
-                        .addToMatchLabels("kubernetes.io/metadata.name", namespace.name())
-                        .build()));
+                    "kubernetes.io/metadata.name=" + namespace.name()));
     webhooks.configurations(namespace.name()).forEach(this::create);
     CertificateManager certificates =
         closeLater(

@@ -85,7 +85,7 @@ class StatelessActionTest extends PatternBench {
             Controller.of(Gadget.class).workers(1).reportingReady(),
             (gadget, context) -> !isBackedUp(gadget));
     start(
-        (sameName ? action.named(gadget -> "shared") : action.atOnce(1))
+        (sameName ? action.named(gadget -> "shared") : action.parallel(1))
             .run(
                 (gadget, context) -> {
                   calls.add("start " + gadget.getSpec().text);

@@ -46,7 +46,7 @@ class TracesTest extends Rig {
         composite()
             .defaulting(widget -> widget.getSpec().size = 1)
             .validating(widget -> List.of())
-            .cleanUp("example.com/clean-up")
+            .finalizer("example.com/clean-up")
             .parallel(2)
             .operate(
                 OperandGraph.of(

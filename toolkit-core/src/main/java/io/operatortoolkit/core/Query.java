@@ -1,5 +1,6 @@
 package io.operatortoolkit.core;
 
+import io.operatortoolkit.core.internal.Selecting;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.core.internal.FieldMatcher;
@@ -22,13 +23,13 @@ import java.util.Objects;
  *
  * @param <T> the class that objects are decoded into
  */
-public final class Query<T extends HasMetadata> {
+public final class Query<T extends HasMetadata> extends Selecting {
   private final Class<T> javaType;
-  private final Selection selection;
+  
 
   private Query(Class<T> javaType, Selection selection) {
-    this.javaType = javaType;
-    this.selection = selection;
+    super(selection);
+ this.javaType = javaType;
   }
 
   /** Objects of a class from fabric8's model, or one with {@code @Group} and {@code @Version}. */
@@ -59,18 +60,18 @@ public final class Query<T extends HasMetadata> {
               + kind()
               + " is empty: name one, or use inAllNamespaces()");
     }
-    return new Query<>(javaType, selection.in(namespace));
+    return new Query<>(javaType, selection().in(namespace));
   }
 
   /** In every namespace. */
   public Query<T> inAllNamespaces() {
-    return new Query<>(javaType, selection.in(Selection.ALL_NAMESPACES));
+    return new Query<>(javaType, selection().in(Selection.ALL_NAMESPACES));
   }
 
   /** Only the object of this name. */
   public Query<T> named(String name) {
     Objects.requireNonNull(name, () -> "The name of the " + kind() + " to read is null");
-    return new Query<>(javaType, selection.named(name));
+    return new Query<>(javaType, selection().named(name));
   }
 
   /**
@@ -79,7 +80,7 @@ public final class Query<T extends HasMetadata> {
    * @throws IllegalArgumentException if the selector is malformed
    */
   public Query<T> selecting(String labelSelector) {
-    return new Query<>(javaType, selection.and(LabelMatcher.parse(labelSelector)));
+    return new Query<>(javaType, selection().and(LabelMatcher.parse(labelSelector)));
   }
 
   /**
@@ -89,12 +90,12 @@ public final class Query<T extends HasMetadata> {
    * @throws IllegalArgumentException if the selector is malformed
    */
   public Query<T> selectingFields(String fieldSelector) {
-    return new Query<>(javaType, selection.and(FieldMatcher.parse(fieldSelector)));
+    return new Query<>(javaType, selection().and(FieldMatcher.parse(fieldSelector)));
   }
 
   /** Needs only {@code metadata}, so the rest is neither transferred nor kept. */
   public Query<T> metadataOnly() {
-    return new Query<>(javaType, selection.onlyMetadata());
+    return new Query<>(javaType, selection().onlyMetadata());
   }
 
   /** The class that objects are decoded into. */
@@ -104,33 +105,34 @@ public final class Query<T extends HasMetadata> {
 
   /** The group and version, such as {@code apps/v1}. */
   public String apiVersion() {
-    return selection.type().apiVersion();
+    return selection().type().apiVersion();
   }
 
   /** The kind, such as {@code Deployment}. */
   public String kind() {
-    return selection.type().kind();
+    return selection().type().kind();
   }
 
-  /** For the toolkit's own modules: not part of the API. */
-  public Selection internalSelection() {
-    return selection;
-  }
+  
 
-  @Override
+  private Selection selection() {
+ return Selection.of(this);
+ }
+
+ @Override
   public boolean equals(Object other) {
     return other instanceof Query<?> that
         && javaType.equals(that.javaType)
-        && selection.equals(that.selection);
+        && selection().equals(that.selection());
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(javaType, selection);
+    return Objects.hash(javaType, selection());
   }
 
   @Override
   public String toString() {
-    return selection.toString();
+    return selection().toString();
   }
 }

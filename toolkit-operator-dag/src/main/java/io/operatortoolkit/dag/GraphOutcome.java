@@ -72,9 +72,9 @@ public final class GraphOutcome {
    * The shortest delay after which an operand asked to be run again. It is zero when one stopped
    * after a change. Errors ask for none: how to back off is the caller's choice.
    */
-  public Optional<Duration> comeBackAfter() {
+  public Optional<Duration> requeueAfter() {
     return operands.stream()
-        .flatMap(operand -> operand.comeBackAfter().stream())
+        .flatMap(operand -> operand.requeueAfter().stream())
         .min(Comparator.naturalOrder());
   }
 

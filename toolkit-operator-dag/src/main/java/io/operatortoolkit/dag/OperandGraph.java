@@ -80,20 +80,19 @@ public final class OperandGraph<C> {
   }
 
   /** A copy that gives each operand a span, as a child of the caller's current one. */
-  public OperandGraph<C> traced(OpenTelemetry telemetry) {
-    return traced(telemetry, text -> text);
+  public OperandGraph<C> telemetry(OpenTelemetry telemetry) {
+    var changed = new CallerScope.Tracing(requireNonNull(telemetry, "telemetry"), tracing.redact());
+    return new OperandGraph<>(operands, suspended, executor, changed);
   }
 
   /**
-   * As {@link #traced(OpenTelemetry)}, for operands that handle secrets.
+   * A copy for operands that handle secrets. The errors in an outcome stay as they were thrown.
    *
-   * @param redact gets each message and stack trace before it goes on a span
+   * @param redact gets each message of the outcome, and each text of a span, before it is shortened
    */
-  public OperandGraph<C> traced(OpenTelemetry telemetry, UnaryOperator<String> redact) {
-    var tracing =
-        new CallerScope.Tracing(
-            requireNonNull(telemetry, "telemetry"), requireNonNull(redact, "redact"));
-    return new OperandGraph<>(operands, suspended, executor, tracing);
+  public OperandGraph<C> redacting(UnaryOperator<String> redact) {
+    var changed = new CallerScope.Tracing(tracing.telemetry(), requireNonNull(redact, "redact"));
+    return new OperandGraph<>(operands, suspended, executor, changed);
   }
 
   /**
@@ -139,7 +138,9 @@ public final class OperandGraph<C> {
   }
 
   private GraphOutcome execute(List<Plan.Job> jobs) throws InterruptedException {
-    return GraphOutcome.of(operands, new Scheduler(jobs, executor, new CallerScope(tracing)).run());
+    List<OperandOutcome> outcomes = new Scheduler(jobs, executor, new CallerScope(tracing)).run();
+    // Only now, since one operand may quote a secret that another has read meanwhile.
+    return GraphOutcome.of(operands, outcomes.stream().map(each -> each.redacted(tracing.redact())).toList());
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.operatortoolkit.dag;
 
+import java.util.function.UnaryOperator;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -10,14 +11,14 @@ import java.util.Optional;
  * @param state how far it came
  * @param message why, for people; may be empty
  * @param error what it threw, unwrapped, when it failed
- * @param comeBackAfter when it asked to be run again; zero means at once
+ * @param requeueAfter when it asked to be run again; zero means at once
  */
 public record OperandOutcome(
     String name,
     State state,
     String message,
     Optional<Throwable> error,
-    Optional<Duration> comeBackAfter) {
+    Optional<Duration> requeueAfter) {
 
   /** How far an operand came. */
   public enum State {
@@ -49,7 +50,11 @@ public record OperandOutcome(
     return Summary.of(this);
   }
 
-  static OperandOutcome of(String name, State state, String message) {
+  OperandOutcome redacted(UnaryOperator<String> redact) {
+ return new OperandOutcome(name, state, redact.apply(message), error, requeueAfter);
+ }
+
+ static OperandOutcome of(String name, State state, String message) {
     return new OperandOutcome(name, state, message, Optional.empty(), Optional.empty());
   }
 

@@ -36,7 +36,7 @@ public final class Verdict {
    * A copy that asks for another run after the delay, which must be positive. It is for what wakes
    * nobody: an external system that is still busy, or a credential that will expire.
    */
-  public Verdict comeBackAfter(Duration delay) {
+  public Verdict requeueAfter(Duration delay) {
     checkDelay(delay);
     return new Verdict(ready, message, Optional.of(delay));
   }

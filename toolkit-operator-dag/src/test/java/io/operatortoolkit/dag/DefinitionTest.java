@@ -87,7 +87,7 @@ class DefinitionTest {
   void aDelayThatWouldSpinIsRefused() {
     assertRefused(
         "must be positive", g -> g.operand("a").ensure(c -> 1).delete(c -> true, Duration.ZERO));
-    assertThatThrownBy(() -> Verdict.ready().comeBackAfter(Duration.ofSeconds(-1)))
+    assertThatThrownBy(() -> Verdict.ready().requeueAfter(Duration.ofSeconds(-1)))
         .hasMessageContaining("must be positive");
   }
 

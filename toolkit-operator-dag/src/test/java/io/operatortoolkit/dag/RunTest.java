@@ -38,7 +38,7 @@ class RunTest {
         .containsExactly("wanted shop", "changed 4", "ready 4", "after shop4", "second");
     assertThat(outcome.summary()).isEqualTo("2 operands are ready");
     assertThat(outcome.operand("first").summary()).isEqualTo("first is ready: up");
-    assertThat(outcome.comeBackAfter()).isEmpty();
+    assertThat(outcome.requeueAfter()).isEmpty();
     assertThatThrownBy(() -> outcome.operand("third")).hasMessageContaining("\"third\"");
   }
 
@@ -59,7 +59,7 @@ class RunTest {
     GraphOutcome outcome = graph.run(true);
 
     assertThat(calls).containsExactly("c");
-    assertThat(outcome.comeBackAfter()).contains(Duration.ZERO);
+    assertThat(outcome.requeueAfter()).contains(Duration.ZERO);
     assertThat(outcome.summary()).isEqualTo("Waiting for a: just changed");
     assertThat(graph.run(false).isDone()).isTrue();
   }
@@ -76,9 +76,9 @@ class RunTest {
                   .delete(gone -> gone, Duration.ofSeconds(5));
             });
 
-    assertThat(graph.run(false).comeBackAfter()).contains(Duration.ofSeconds(20));
-    assertThat(graph.cleanUp(false).comeBackAfter()).contains(Duration.ofSeconds(5));
-    assertThat(graph.cleanUp(true).comeBackAfter()).isEmpty();
+    assertThat(graph.run(false).requeueAfter()).contains(Duration.ofSeconds(20));
+    assertThat(graph.cleanUp(false).requeueAfter()).contains(Duration.ofSeconds(5));
+    assertThat(graph.cleanUp(true).requeueAfter()).isEmpty();
   }
 
   @Test
@@ -198,7 +198,7 @@ class RunTest {
   }
 
   private static Verdict readyFor(int seconds) {
-    return Verdict.ready().comeBackAfter(Duration.ofSeconds(seconds));
+    return Verdict.ready().requeueAfter(Duration.ofSeconds(seconds));
   }
 
   private static <T extends Throwable> boolean raise(T thrown) throws T {

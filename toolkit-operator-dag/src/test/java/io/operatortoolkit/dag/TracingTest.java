@@ -61,7 +61,7 @@ class TracingTest {
               g.operand("b").requires(a).ensure(c -> 1);
               g.operand("c").ensure(c -> 1).wantedWhen(c -> false).delete(c -> true);
             });
-    var traced = (parallel ? graph.parallel(worker) : graph).traced(telemetry);
+    var traced = (parallel ? graph.parallel(worker) : graph).telemetry(telemetry);
     Span reconcile = telemetry.getTracer("test").spanBuilder("reconcile").startSpan();
 
     Context.current().with(reconcile).wrap(() -> traced.run("shop")).call();

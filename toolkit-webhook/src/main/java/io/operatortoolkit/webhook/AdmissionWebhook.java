@@ -100,22 +100,27 @@ public final class AdmissionWebhook<T extends HasMetadata> {
   }
 
   /** Allows a request unchanged, and runs no function, when this or an earlier condition holds. */
-  public AdmissionWebhook<T> skippingIf(BiPredicate<? super T, Admission<T>> condition) {
+  public AdmissionWebhook<T> ignoring(BiPredicate<? super T, Admission<T>> condition) {
     return new AdmissionWebhook<>(type, defaulters, validators, skip.or(condition), registration);
   }
 
-  /** Has the generated configurations send only objects with these labels. Default: all. */
-  public AdmissionWebhook<T> selecting(LabelSelector objects) {
+  /**
+   * Has the generated configurations send only objects with these labels. Default: all.
+   *
+   * @param labelSelector as for {@code kubectl -l}
+   * @throws IllegalArgumentException if it is malformed
+   */
+  public AdmissionWebhook<T> selecting(String labelSelector) {
     return with(
         new Registration(
-            requireNonNull(objects), registration.namespaces(), registration.failOpen()));
+            Selectors.parse(labelSelector), registration.namespaces(), registration.failOpen()));
   }
 
-  /** Has the generated configurations cover only namespaces with these labels. Default: all. */
-  public AdmissionWebhook<T> selectingNamespaces(LabelSelector namespaces) {
+  /** As {@link #selecting}, for the labels of an object's namespace. */
+ public AdmissionWebhook<T> selectingNamespaces(String labelSelector) {
     return with(
         new Registration(
-            registration.objects(), requireNonNull(namespaces), registration.failOpen()));
+            registration.objects(), Selectors.parse(labelSelector), registration.failOpen()));
   }
 
   /**

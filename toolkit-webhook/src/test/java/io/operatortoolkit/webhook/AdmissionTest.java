@@ -158,7 +158,7 @@ class AdmissionTest {
   void aFunctionThatThrowsDeniesAndTheServerLivesOn() {
     installation.serve(
         WIDGETS
-            .skippingIf((widget, admission) -> widget.getSpec().paused)
+            .ignoring((widget, admission) -> widget.getSpec().paused)
             .defaulting(
                 widget -> {
                   switch (widget.getMetadata().getName()) {

@@ -87,9 +87,7 @@ final class Installation implements AutoCloseable {
       webhooks =
           webhooks.add(
               admission.selectingNamespaces(
-                  new LabelSelectorBuilder()
-                      .addToMatchLabels("kubernetes.io/metadata.name", namespace)
-                      .build()));
+                  "kubernetes.io/metadata.name=" + namespace));
     }
     createConfigurations();
     return this;

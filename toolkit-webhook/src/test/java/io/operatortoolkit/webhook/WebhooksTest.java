@@ -35,7 +35,7 @@ class WebhooksTest {
                 AdmissionWebhook.of(Widget.class)
                     .validating(widget -> List.of())
                     .validating(widget -> List.of(), DELETE)
-                    .selecting(new LabelSelectorBuilder().addToMatchLabels("a", "b").build())
+                    .selecting("a=b,c,!d,e!=f,g in (h,i)")
                     .failingOpen());
     var serialization = new KubernetesSerialization();
 
@@ -73,7 +73,13 @@ class WebhooksTest {
                     service: {namespace: ops, name: shop, path: /validate-webhook-example-com-v1-widget}
                   failurePolicy: Ignore
                   sideEffects: NoneOnDryRun
-                  objectSelector: {matchLabels: {a: b}}
+                  objectSelector:
+                    matchLabels: {a: b}
+                    matchExpressions:
+                    - {key: d, operator: DoesNotExist}
+                    - {key: c, operator: Exists}
+                    - {key: e, operator: NotIn, values: [f]}
+                    - {key: g, operator: In, values: [h, i]}
                   rules:
                   - apiGroups: [webhook.example.com]
                     apiVersions: [v1]
@@ -96,7 +102,8 @@ class WebhooksTest {
   void mistakesInTheSetUpAreRefusedAtOnce() {
     var certificates = CertificateManager.forService("ops", "shop");
 
-    assertThatThrownBy(() -> Webhooks.named("My Shop")).hasMessageContaining("\"My Shop\"");
+    assertThatThrownBy(() -> pods.selecting("size>3")).hasMessageContaining("\"size>3\"");
+ assertThatThrownBy(() -> Webhooks.named("My Shop")).hasMessageContaining("\"My Shop\"");
     assertThatThrownBy(() -> none.add(AdmissionWebhook.of(Pod.class)))
         .hasMessageContaining("Pod has no functions");
     assertThatThrownBy(() -> none.add(pods).add(pods)).hasMessageContaining("a webhook already");

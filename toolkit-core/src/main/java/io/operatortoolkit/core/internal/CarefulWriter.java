@@ -252,18 +252,18 @@ public abstract class CarefulWriter implements CarefulClient {
   }
 
   private <T extends HasMetadata> T decodeLive(RawObject object, Query<T> query) {
-    saw(query.internalSelection().type(), object);
+    saw(Selection.of(query).type(), object);
     return server.codec().decode(object, query.javaType());
   }
 
   @Override
   public final boolean serves(Query<?> kind) {
-    return server.discovery().fetch(kind.internalSelection().type()) != null;
+    return server.discovery().fetch(Selection.of(kind).type()) != null;
   }
 
   @Override
   public final boolean isNamespaced(Query<?> kind) {
-    return server.discovery().resolve(kind.internalSelection().type()).namespaced();
+    return server.discovery().resolve(Selection.of(kind).type()).namespaced();
   }
 
   @Override
@@ -273,7 +273,7 @@ public abstract class CarefulWriter implements CarefulClient {
 
   /** The query's selection with its namespace decided: one, or all. */
   protected final Selection settle(Query<?> query) {
-    Selection selection = query.internalSelection();
+    Selection selection = Selection.of(query);
     if (!isNamespaced(query)) {
       return selection.in(Selection.ALL_NAMESPACES);
     }

@@ -13,8 +13,7 @@ public final class Redactor {
   /** Shorter values, such as "1" or "yes", would only garble messages. */
   private static final int SHORTEST = 4;
 
-  private static final Pattern GAP = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp} ]+");
-  private static final String CUT = "...";
+  
   private static final String REDACTED = "[redacted]";
 
   /** Longest first, so that a value that contains another goes whole. */
@@ -24,7 +23,7 @@ public final class Redactor {
               .reversed()
               .thenComparing(Comparator.naturalOrder()));
 
-  /** Learns a Secret's values: plain, in base64, inside a quoted string, and put on one line. */
+  /** Learns a Secret's values: plain, in base64, and inside a quoted string. */
   public Redactor add(RawObject secret) {
     for (Object value : Trees.map(secret.tree(), "data").values()) {
       String encoded = value instanceof String text ? text : "";
@@ -38,10 +37,7 @@ public final class Redactor {
         String quoted = Json.toText(plain);
         values.add(encoded);
         values.add(plain);
-        String line = GAP.matcher(plain).replaceAll(" ").strip();
-        if (line.length() >= SHORTEST) {
-          values.add(line);
-        }
+        
         values.add(quoted.substring(1, quoted.length() - 1));
       }
     }
@@ -51,27 +47,6 @@ public final class Redactor {
   public String redact(String message) {
     for (String value : values) {
       message = message.replace(value, REDACTED);
-    }
-    for (String value : values) {
-      message = withoutBeginning(value, message);
-    }
-    return message;
-  }
-
-  /** A message that was shortened, as an operand's summary is, may break off inside a value. */
-  private static String withoutBeginning(String value, String message) {
-    String beginning = value.substring(0, SHORTEST);
-    for (int from = message.indexOf(beginning);
-        from >= 0;
-        from = message.indexOf(beginning, from + 1)) {
-      int cut = message.indexOf(CUT, from + SHORTEST);
-      if (cut < 0) {
-        break;
-      }
-      if (message.regionMatches(from, value, 0, cut - from)) {
-        message = message.substring(0, from) + REDACTED + message.substring(cut);
-        from += REDACTED.length();
-      }
     }
     return message;
   }

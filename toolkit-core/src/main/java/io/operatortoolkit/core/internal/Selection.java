@@ -18,7 +18,11 @@ public record Selection(
   /** Also the namespace of cluster-scoped objects. */
   public static final String ALL_NAMESPACES = "";
 
-  public static Selection of(TypeId type) {
+  public static Selection of(Selecting query) {
+ return query.selection;
+ }
+
+ public static Selection of(TypeId type) {
     return new Selection(type, null, null, LabelMatcher.ANY, FieldMatcher.ANY, false);
   }
 
