@@ -3,15 +3,15 @@
  * reconcile it, and an {@link io.operatortoolkit.controller.Operator} runs controllers.
  *
  * <pre>{@code
- * Operator operator = Operator.named("mirror").build(client);
- * operator.add(
+ * Controller<ConfigMap> mirror =
  *     Controller.of(ConfigMap.class)
  *         .owns(Secret.class)
- *         .reconcile((source, context) -> {
- *           context.apply(secretFor(source));
- *           return Result.done();
- *         }));
- * operator.start();
+ *         .reconcile(
+ *             (source, context) -> {
+ *               context.apply(secretFor(source));
+ *               return Result.done();
+ *             });
+ * return Operator.named("mirror").build(client).add(mirror).start();
  * }</pre>
  */
 @NullMarked

@@ -118,9 +118,9 @@ public final class Installation {
    * <p>The first failure is thrown and ends the run; then, as for empty manifests, nothing is
    * pruned.
    *
-   * @throws TerminalException if an object is invalid, changes an immutable field, or is out of its
-   *     owner's reach
-   * @throws NotOursException if someone else has an object of a wanted name
+   * @throws io.operatortoolkit.core.TerminalException if an object is invalid, changes an immutable
+   *     field, or is out of its owner's reach
+   * @throws io.operatortoolkit.core.NotOursException if someone else has an object of a wanted name
    */
   public InstallOutcome apply(CarefulClient client, Manifests manifests) {
     return new Rollout(client, this).run(manifests.objects());

@@ -5,7 +5,7 @@
  * try (Telemetry telemetry = Telemetry.named("mirror").otlp("http://localhost:4318").start();
  *     Operator operator = Operator.named("mirror").telemetry(telemetry).build(client)) {
  *   operator.add(controller).start();
- *   awaitShutdown();
+ *   shutdown.await();
  * }
  * }</pre>
  */

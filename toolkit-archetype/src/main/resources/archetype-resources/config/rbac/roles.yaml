@@ -1,0 +1,65 @@
+# Generated from the requests that the operator makes in its tests. Do not edit.
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ${artifactId}
+rules:
+# create configmaps: an apply or update may create the object
+# get configmaps: added by hand
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [create, get, list, patch, watch]
+# create events: added by hand
+# patch events: added by hand
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+# get ${plural}.${apiGroup}: added by hand
+- apiGroups: [${apiGroup}]
+  resources: [${plural}]
+  verbs: [get, list, watch]
+# update ${plural}.${apiGroup}/finalizers: a child sets blockOwnerDeletion
+- apiGroups: [${apiGroup}]
+  resources: [${plural}/finalizers]
+  verbs: [update]
+- apiGroups: [${apiGroup}]
+  resources: [${plural}/status]
+  verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ${artifactId}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ${artifactId}
+subjects:
+- kind: ServiceAccount
+  name: ${artifactId}
+  namespace: ${artifactId}-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: ${artifactId}
+  namespace: ${artifactId}-system
+rules:
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create, get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: ${artifactId}
+  namespace: ${artifactId}-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: ${artifactId}
+subjects:
+- kind: ServiceAccount
+  name: ${artifactId}
+  namespace: ${artifactId}-system

@@ -1,0 +1,87 @@
+package ${package};
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.controller.Operator;
+import io.operatortoolkit.rbac.RbacExtension;
+import io.operatortoolkit.rbac.RbacRecorder;
+import io.operatortoolkit.testkit.ControlPlane;
+import io.operatortoolkit.testkit.ControlPlaneExtension;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Runs the operator on a real API server, with what {@code config/} installs and allows. */
+@ExtendWith({ControlPlaneExtension.class, ${kind}Rbac.class})
+class ${kind}OperatorTest {
+  private static KubernetesClient client;
+  private static Operator operator;
+
+  @BeforeAll
+  static void start(ControlPlane plane, RbacRecorder recorder) {
+    plane.installCrds(Path.of("config/crd"));
+    plane.kubectl("apply", "-k", "config");
+    var account = plane.account(${kind}Rbac.HOME, ${kind}Operator.NAME);
+    if (RbacExtension.isUpdating()) {
+      account.grantClusterWide("*", "*.*");
+    }
+    client = recorder.client(account.config(), plane.client());
+    operator = Operator.named(${kind}Operator.NAME).leaderElection(${kind}Operator.NAME).build(client);
+    operator.add(${kind}Operator.controller()).start();
+  }
+
+  @AfterAll
+  static void stop() {
+    operator.close();
+    client.close();
+  }
+
+  @Test
+  void theConfigMapHasTheTextAndComesBackWhenDeleted(KubernetesClient admin) {
+    var object = admin.resource(withText("Hello")).create();
+    var configMap = admin.configMaps().withName("sample");
+
+    eventually(() -> assertThat(ready(admin, object)).startsWith("True"));
+    assertThat(configMap.require().getData()).containsEntry("text", "Hello");
+
+    configMap.delete();
+    eventually(() -> assertThat(configMap.get()).isNotNull());
+  }
+
+  @Test
+  void aBlankTextIsReportedOnTheObject(KubernetesClient admin) {
+    var object = admin.resource(withText(" ")).create();
+
+    eventually(() -> assertThat(ready(admin, object)).startsWith("False").contains("spec.text"));
+    assertThat(admin.configMaps().withName("sample").get()).isNull();
+  }
+
+  private static ${kind} withText(String text) {
+    var object = new ${kind}();
+    object.setMetadata(new ObjectMetaBuilder().withName("sample").build());
+    object.setSpec(new ${kind}.Spec(text));
+    return object;
+  }
+
+  /** The status and the message of its Ready condition. */
+  private static String ready(KubernetesClient admin, ${kind} object) {
+    var status = admin.resource(object).require().getStatus();
+    assertThat(status).isNotNull();
+    return status.conditions().stream()
+        .filter(condition -> condition.getType().equals("Ready"))
+        .map(condition -> condition.getStatus() + ": " + condition.getMessage())
+        .findFirst()
+        .orElse("");
+  }
+
+  private static void eventually(ThrowingRunnable assertion) {
+    await().atMost(Duration.ofMinutes(1)).untilAsserted(assertion);
+  }
+}
