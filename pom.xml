@@ -19,6 +19,8 @@
   </licenses>
 
   <modules>
+    <module>toolkit-bom</module>
+    <module>library-parent</module>
     <module>toolkit-testkit</module>
     <module>toolkit-core</module>
     <module>toolkit-operator-dag</module>
@@ -28,6 +30,7 @@
     <module>toolkit-telemetry</module>
     <module>toolkit-rbac-recorder</module>
     <module>toolkit-launcher</module>
+    <module>toolkit-archetype</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>benchmarks/josdk</module>
@@ -36,11 +39,13 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <skipTests>false</skipTests>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
 
     <fabric8.version>8.0.0</fabric8.version>
     <jackson.version>3.2.3</jackson.version>
+    <jib.version>3.5.2</jib.version>
     <jetty.version>12.1.15</jetty.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
   </properties>
@@ -166,6 +171,11 @@
         <version>1.87</version>
       </dependency>
       <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcprov-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
+      <dependency>
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
         <version>3.2</version>
@@ -174,6 +184,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>ch.qos.logback</groupId>
+        <artifactId>logback-core</artifactId>
+        <version>1.6.8</version>
       </dependency>
       <dependency>
         <groupId>ch.qos.logback</groupId>
@@ -270,6 +285,8 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- By itself, this plugin does not look at -DskipTests. -->
+            <skipTests>${skipTests}</skipTests>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
@@ -281,6 +298,15 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <!-- Skipped but in an example, so that its goals can be run with -am. -->
+        <plugin>
+          <groupId>com.google.cloud.tools</groupId>
+          <artifactId>jib-maven-plugin</artifactId>
+          <version>${jib.version}</version>
+          <configuration>
+            <skip>true</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

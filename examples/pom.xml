@@ -25,6 +25,7 @@
   </modules>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
@@ -107,6 +108,42 @@
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <configuration>
+              <skip>false</skip>
+              <from>
+                <image>eclipse-temurin:17-jre</image>
+              </from>
+              <to>
+                <image>${project.artifactId}:0.1.0</image>
+              </to>
+              <container>
+                <mainClass>${main.class}</mainClass>
+                <user>65532:65532</user>
+              </container>
+            </configuration>
+            <executions>
+              <!-- For the tests, on an empty base, so that no registry is needed. -->
+              <execution>
+                <id>image-to-check</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>buildTar</goal>
+                </goals>
+                <configuration>
+                  <skip>${skipTests}</skip>
+                  <from>
+                    <image>scratch</image>
+                  </from>
+                  <outputPaths>
+                    <tar>${project.build.directory}/image-to-check.tar</tar>
+                  </outputPaths>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>

@@ -5,14 +5,16 @@
 
   <parent>
     <groupId>io.operatortoolkit</groupId>
-    <artifactId>toolkit-parent</artifactId>
+    <artifactId>toolkit-library-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../library-parent</relativePath>
   </parent>
 
   <artifactId>toolkit-controller</artifactId>
   <description>The runtime, and the controller patterns on it.</description>
 
   <properties>
+    <module.name>controller</module.name>
     <!-- These tests mostly wait, so two classes run at once, each JVM with its own control plane. -->
     <forkCount>2</forkCount>
   </properties>
@@ -33,6 +35,14 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-context</artifactId>
     </dependency>
     <dependency>
       <groupId>io.operatortoolkit</groupId>
@@ -71,6 +81,26 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-trace</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-metrics</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-core</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

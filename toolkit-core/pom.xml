@@ -5,21 +5,22 @@
 
   <parent>
     <groupId>io.operatortoolkit</groupId>
-    <artifactId>toolkit-parent</artifactId>
+    <artifactId>toolkit-library-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../library-parent</relativePath>
   </parent>
 
   <artifactId>toolkit-core</artifactId>
   <description>Careful writes, live reads, readiness and field errors.</description>
 
+  <properties>
+    <module.name>core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
@@ -32,6 +33,10 @@
     <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-context</artifactId>
     </dependency>
     <dependency>
       <groupId>io.operatortoolkit</groupId>

@@ -5,12 +5,17 @@
 
   <parent>
     <groupId>io.operatortoolkit</groupId>
-    <artifactId>toolkit-parent</artifactId>
+    <artifactId>toolkit-library-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../library-parent</relativePath>
   </parent>
 
   <artifactId>toolkit-declarative</artifactId>
   <description>Builds kustomize trees in process, transforms them, applies and prunes them.</description>
+
+  <properties>
+    <module.name>declarative</module.name>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -72,6 +77,11 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <scope>test</scope>
     </dependency>
     <!-- Reads the output as YAML 1.1, as kubectl does. -->
     <dependency>

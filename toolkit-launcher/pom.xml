@@ -5,14 +5,16 @@
 
   <parent>
     <groupId>io.operatortoolkit</groupId>
-    <artifactId>toolkit-parent</artifactId>
+    <artifactId>toolkit-library-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../library-parent</relativePath>
   </parent>
 
   <artifactId>toolkit-launcher</artifactId>
   <description>An operator's main: flags, logging, probes, metrics and signals.</description>
 
   <properties>
+    <module.name>launcher</module.name>
     <!-- These tests mostly wait, so two classes run at once, each JVM with its own control plane. -->
     <forkCount>2</forkCount>
   </properties>
@@ -33,6 +35,7 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
@@ -57,6 +60,38 @@
     </dependency>
     <dependency>
       <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-util</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
       <artifactId>toolkit-testkit</artifactId>
     </dependency>
     <dependency>
@@ -70,10 +105,17 @@
     <plugins>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>no-logging-back-end</id>
+            <phase>none</phase>
+          </execution>
+        </executions>
         <configuration>
           <rules>
             <bannedDependencies>
               <includes combine.children="append">
+                <include>io.operatortoolkit:toolkit-core</include>
                 <include>io.operatortoolkit:toolkit-controller</include>
                 <include>io.operatortoolkit:toolkit-webhook</include>
                 <include>io.operatortoolkit:toolkit-telemetry</include>

@@ -5,15 +5,18 @@
 
   <parent>
     <groupId>io.operatortoolkit</groupId>
-    <artifactId>toolkit-parent</artifactId>
+    <artifactId>toolkit-library-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../library-parent</relativePath>
   </parent>
 
   <artifactId>toolkit-rbac-recorder</artifactId>
   <description>Turns the requests of any fabric8 client into least-privilege Roles.</description>
 
   <properties>
-    <fabric8.previous.version>7.9.0</fabric8.previous.version>
+    <module.name>rbac</module.name>
+    <!-- Java Operator SDK is on fabric8 7, so these tests always run on that too. -->
+    <fabric8.previous.phase>test</fabric8.previous.phase>
   </properties>
 
   <dependencies>
@@ -69,6 +72,11 @@
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.operatortoolkit</groupId>
+      <artifactId>toolkit-core</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -80,57 +88,6 @@
             <expected.fabric8>${fabric8.version}</expected.fabric8>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <!-- The same classes on the fabric8 that Java Operator SDK uses. -->
-          <execution>
-            <id>previous-fabric8</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <reportNameSuffix>fabric8-${fabric8.previous.version}</reportNameSuffix>
-              <excludedGroups>once</excludedGroups>
-              <systemPropertyVariables>
-                <expected.fabric8>${fabric8.previous.version}</expected.fabric8>
-              </systemPropertyVariables>
-              <classpathDependencyExcludes>
-                <exclude>io.fabric8:*</exclude>
-                <exclude>com.fasterxml.jackson.core:*</exclude>
-                <exclude>tools.jackson.core:jackson-databind</exclude>
-                <exclude>tools.jackson.dataformat:*</exclude>
-                <exclude>org.snakeyaml:snakeyaml-engine</exclude>
-              </classpathDependencyExcludes>
-              <additionalClasspathDependencies>
-                <dependency>
-                  <groupId>io.fabric8</groupId>
-                  <artifactId>kubernetes-client</artifactId>
-                  <version>${fabric8.previous.version}</version>
-                  <exclusions>
-                    <exclusion>
-                      <groupId>io.fabric8</groupId>
-                      <artifactId>kubernetes-httpclient-vertx</artifactId>
-                    </exclusion>
-                    <exclusion>
-                      <groupId>org.slf4j</groupId>
-                      <artifactId>slf4j-api</artifactId>
-                    </exclusion>
-                  </exclusions>
-                </dependency>
-                <dependency>
-                  <groupId>io.fabric8</groupId>
-                  <artifactId>kubernetes-httpclient-jdk</artifactId>
-                  <version>${fabric8.previous.version}</version>
-                  <exclusions>
-                    <exclusion>
-                      <groupId>*</groupId>
-                      <artifactId>*</artifactId>
-                    </exclusion>
-                  </exclusions>
-                </dependency>
-              </additionalClasspathDependencies>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

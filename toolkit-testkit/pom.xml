@@ -5,12 +5,19 @@
 
   <parent>
     <groupId>io.operatortoolkit</groupId>
-    <artifactId>toolkit-parent</artifactId>
+    <artifactId>toolkit-library-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../library-parent</relativePath>
   </parent>
 
   <artifactId>toolkit-testkit</artifactId>
   <description>A real control plane and a fault proxy for tests.</description>
+
+  <properties>
+    <module.name>testkit</module.name>
+    <!-- Nearly every other module waits for this one, so it takes both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>

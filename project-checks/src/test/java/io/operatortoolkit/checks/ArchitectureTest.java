@@ -89,7 +89,6 @@ class ArchitectureTest {
             .filter(ArchitectureTest::isApi)
             .flatMap(type -> type.getMembers().stream())
             .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
-            
             .toList();
 
     assertThat(members)

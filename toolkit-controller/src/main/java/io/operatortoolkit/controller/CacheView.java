@@ -102,8 +102,7 @@ final class CacheView {
                         ? index.valuesOf(services.server().codec().decode(object, query.javaType()))
                         : List.of());
     indexers.put(index, indexer);
-    require(query, Selection.of(query), "indexes")
-        .forEach(store -> store.addIndexer(indexer));
+    require(query, Selection.of(query), "indexes").forEach(store -> store.addIndexer(indexer));
   }
 
   List<Store> primaries() {

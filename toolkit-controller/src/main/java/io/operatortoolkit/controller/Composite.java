@@ -96,7 +96,7 @@ public final class Composite<T extends HasMetadata> {
    * @see Controller.Builder#finalizer
    */
   public Composite<T> finalizer(String name) {
- this.finalizer = name;
+    this.finalizer = name;
     return this;
   }
 
@@ -107,13 +107,13 @@ public final class Composite<T extends HasMetadata> {
    * @see Controller.Builder#finalizer
    */
   public Composite<T> finalizer(String name, Reconciler<T> cleanUp) {
- this.cleanUp = cleanUp;
- return finalizer(name);
+    this.cleanUp = cleanUp;
+    return finalizer(name);
   }
 
   /**
-   * Runs up to this many of an object's operands at once. Each worker has its own threads for
-   * that, so no object waits for another's. Default: 1, which runs the graph as it is.
+   * Runs up to this many of an object's operands at once. Each worker has its own threads for that,
+   * so no object waits for another's. Default: 1, which runs the graph as it is.
    */
   public Composite<T> parallel(int operands) {
     if (operands < 1) {

@@ -1,6 +1,5 @@
 package io.operatortoolkit.controller;
 
-import io.operatortoolkit.core.internal.Selection;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.opentelemetry.api.trace.Tracer;
 import io.operatortoolkit.controller.internal.CachedObject;
@@ -15,6 +14,7 @@ import io.operatortoolkit.controller.internal.WorkQueue;
 import io.operatortoolkit.controller.internal.WorkQueue.Lane;
 import io.operatortoolkit.controller.internal.WorkQueue.Turn;
 import io.operatortoolkit.core.ObjectKey;
+import io.operatortoolkit.core.internal.Selection;
 import io.operatortoolkit.core.internal.Spans;
 import io.operatortoolkit.core.internal.Text;
 import io.operatortoolkit.core.internal.TypeId;

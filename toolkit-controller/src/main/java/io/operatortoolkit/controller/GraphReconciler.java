@@ -52,7 +52,8 @@ record GraphReconciler<T extends HasMetadata>(
       throws InterruptedException {
     Reconciliation<T> run = (Reconciliation<T>) context;
     var redacting = graph.redacting(run.secrets::redact);
- var traced = run.trace.isRecording() ? redacting.telemetry(run.runner.services.telemetry()) : redacting;
+    var traced =
+        run.trace.isRecording() ? redacting.telemetry(run.runner.services.telemetry()) : redacting;
     if (threads == 1) {
       return pass.over(traced, context);
     }

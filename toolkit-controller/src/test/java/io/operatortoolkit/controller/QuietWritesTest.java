@@ -7,7 +7,6 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -227,9 +226,7 @@ class QuietWritesTest extends Rig {
   private void serve(AdmissionWebhook<?> webhook) {
     Webhooks webhooks =
         Webhooks.named(namespace.name())
-            .add(
-                webhook.selectingNamespaces(
-                    "kubernetes.io/metadata.name=" + namespace.name()));
+            .add(webhook.selectingNamespaces("kubernetes.io/metadata.name=" + namespace.name()));
     webhooks.configurations(namespace.name()).forEach(this::create);
     CertificateManager certificates =
         closeLater(

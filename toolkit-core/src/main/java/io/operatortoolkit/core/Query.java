@@ -1,10 +1,10 @@
 package io.operatortoolkit.core;
 
-import io.operatortoolkit.core.internal.Selecting;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.operatortoolkit.core.internal.FieldMatcher;
 import io.operatortoolkit.core.internal.LabelMatcher;
+import io.operatortoolkit.core.internal.Selecting;
 import io.operatortoolkit.core.internal.Selection;
 import io.operatortoolkit.core.internal.TypeId;
 import java.util.Objects;
@@ -25,11 +25,10 @@ import java.util.Objects;
  */
 public final class Query<T extends HasMetadata> extends Selecting {
   private final Class<T> javaType;
-  
 
   private Query(Class<T> javaType, Selection selection) {
     super(selection);
- this.javaType = javaType;
+    this.javaType = javaType;
   }
 
   /** Objects of a class from fabric8's model, or one with {@code @Group} and {@code @Version}. */
@@ -113,13 +112,11 @@ public final class Query<T extends HasMetadata> extends Selecting {
     return selection().type().kind();
   }
 
-  
-
   private Selection selection() {
- return Selection.of(this);
- }
+    return Selection.of(this);
+  }
 
- @Override
+  @Override
   public boolean equals(Object other) {
     return other instanceof Query<?> that
         && javaType.equals(that.javaType)

@@ -140,7 +140,8 @@ public final class OperandGraph<C> {
   private GraphOutcome execute(List<Plan.Job> jobs) throws InterruptedException {
     List<OperandOutcome> outcomes = new Scheduler(jobs, executor, new CallerScope(tracing)).run();
     // Only now, since one operand may quote a secret that another has read meanwhile.
-    return GraphOutcome.of(operands, outcomes.stream().map(each -> each.redacted(tracing.redact())).toList());
+    return GraphOutcome.of(
+        operands, outcomes.stream().map(each -> each.redacted(tracing.redact())).toList());
   }
 
   /**

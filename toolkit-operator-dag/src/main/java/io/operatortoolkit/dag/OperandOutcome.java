@@ -1,8 +1,8 @@
 package io.operatortoolkit.dag;
 
-import java.util.function.UnaryOperator;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * What became of one operand in one run.
@@ -51,10 +51,10 @@ public record OperandOutcome(
   }
 
   OperandOutcome redacted(UnaryOperator<String> redact) {
- return new OperandOutcome(name, state, redact.apply(message), error, requeueAfter);
- }
+    return new OperandOutcome(name, state, redact.apply(message), error, requeueAfter);
+  }
 
- static OperandOutcome of(String name, State state, String message) {
+  static OperandOutcome of(String name, State state, String message) {
     return new OperandOutcome(name, state, message, Optional.empty(), Optional.empty());
   }
 

@@ -117,7 +117,7 @@ public final class AdmissionWebhook<T extends HasMetadata> {
   }
 
   /** As {@link #selecting}, for the labels of an object's namespace. */
- public AdmissionWebhook<T> selectingNamespaces(String labelSelector) {
+  public AdmissionWebhook<T> selectingNamespaces(String labelSelector) {
     return with(
         new Registration(
             registration.objects(), Selectors.parse(labelSelector), registration.failOpen()));

@@ -1,11 +1,11 @@
 package io.operatortoolkit.webhook;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import io.operatortoolkit.core.internal.LabelMatcher;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Turns a label selector's text into the form that a webhook configuration has. */
 final class Selectors {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
@@ -85,9 +84,7 @@ final class Installation implements AutoCloseable {
   Installation configure(AdmissionWebhook<?>... admissions) {
     for (AdmissionWebhook<?> admission : admissions) {
       webhooks =
-          webhooks.add(
-              admission.selectingNamespaces(
-                  "kubernetes.io/metadata.name=" + namespace));
+          webhooks.add(admission.selectingNamespaces("kubernetes.io/metadata.name=" + namespace));
     }
     createConfigurations();
     return this;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.Endpoints;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.apps.ReplicaSet;
@@ -103,7 +102,7 @@ class WebhooksTest {
     var certificates = CertificateManager.forService("ops", "shop");
 
     assertThatThrownBy(() -> pods.selecting("size>3")).hasMessageContaining("\"size>3\"");
- assertThatThrownBy(() -> Webhooks.named("My Shop")).hasMessageContaining("\"My Shop\"");
+    assertThatThrownBy(() -> Webhooks.named("My Shop")).hasMessageContaining("\"My Shop\"");
     assertThatThrownBy(() -> none.add(AdmissionWebhook.of(Pod.class)))
         .hasMessageContaining("Pod has no functions");
     assertThatThrownBy(() -> none.add(pods).add(pods)).hasMessageContaining("a webhook already");

@@ -62,6 +62,11 @@ public final class Installation implements AutoCloseable {
         plane, directory, plane.client().resource(deployments.get(0)).require());
   }
 
+  /** An example that was installed some other way, with this Deployment. */
+  public static Installation existing(ControlPlane plane, Path example, Deployment deployment) {
+    return new Installation(plane, example.toAbsolutePath().normalize(), deployment);
+  }
+
   /** The operator's Deployment, as the server stored it. */
   public Deployment deployment() {
     return deployment;

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLConnection;
 import java.nio.file.Files;
@@ -23,28 +21,42 @@ import java.util.stream.Stream;
 
 /**
  * A program that some tests check files with. It is taken from {@code PATH} or from the user's
- * cache, which is filled from the system's apt sources, or else from its makers' release.
+ * cache, which is filled from conda-forge or the system's apt sources, or else from its makers'
+ * release.
  *
+ * @param condaPackages conda-forge's packages that hold it, as one static program
  * @param debianPackages the packages that may hold it, which differ between releases
  * @param archive a .tar.gz with the program one directory down; {@code %s} is like linux-amd64
  * @param checksums a file in the form that sha256sum writes
  */
-public record Tool(String name, List<String> debianPackages, String archive, String checksums) {
+public record Tool(
+    String name,
+    List<String> condaPackages,
+    List<String> debianPackages,
+    String archive,
+    String checksums) {
   private static final String PROMETHEUS =
       "https://github.com/prometheus/prometheus/releases/download/v2.42.0/";
 
   public static final Tool PROMTOOL =
       new Tool(
           "promtool",
+          List.of(),
           List.of("promtool", "prometheus"),
           PROMETHEUS + "prometheus-2.42.0.%s.tar.gz",
           PROMETHEUS + "sha256sums.txt");
+
+  private static final String HELM_RELEASE = "https://get.helm.sh/helm-v4.2.0-%s.tar.gz";
+
+  public static final Tool HELM =
+      new Tool(
+          "helm", List.of("kubernetes-helm"), List.of(), HELM_RELEASE, HELM_RELEASE + ".sha256sum");
 
   /** Runs it, and returns what it printed. Throws with that if it fails. */
   public String run(String input, String... arguments) {
     List<String> command = new ArrayList<>(List.of(find(System.getenv()).toString()));
     command.addAll(List.of(arguments));
-    return execute(command, input);
+    return Commands.run(command, Map.of(), input);
   }
 
   Path find(Map<String, String> environment) {
@@ -70,6 +82,13 @@ public record Tool(String name, List<String> debianPackages, String archive, Str
 
   private Path install(Path target, String path) {
     List<Source> sources = new ArrayList<>();
+    Stream.of("micromamba", "mamba", "conda")
+        .flatMap(client -> locate(client, path).stream())
+        .findFirst()
+        .ifPresent(
+            client ->
+                condaPackages.forEach(
+                    each -> sources.add(scratch -> fromConda(client, each, scratch))));
     if (locate("apt-get", path).isPresent()) {
       debianPackages.forEach(each -> sources.add(scratch -> fromDebian(each, scratch)));
     }
@@ -82,7 +101,7 @@ public record Tool(String name, List<String> debianPackages, String archive, Str
         try {
           return Files.move(source.fetch(scratch), target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-          execute(List.of("rm", "-rf", scratch.toString()), "");
+          execute("rm", "-rf", scratch.toString());
         }
       } catch (IOException | IllegalStateException e) {
         failures.add(e.toString());
@@ -90,6 +109,23 @@ public record Tool(String name, List<String> debianPackages, String archive, Str
     }
     throw new IllegalStateException(
         "Cannot install %s, so put it on PATH:\n%s".formatted(name, failures));
+  }
+
+  private Path fromConda(Path client, String condaPackage, Path scratch) throws IOException {
+    Path prefix = scratch.resolve("env");
+    execute(
+        client.toString(),
+        "create",
+        "--yes",
+        "--prefix=" + prefix,
+        "--override-channels",
+        "--channel=conda-forge",
+        condaPackage);
+    // A copy, since it may be a link into the client's cache.
+    return Files.copy(
+        prefix.resolve("bin").resolve(name),
+        scratch.resolve(name),
+        StandardCopyOption.COPY_ATTRIBUTES);
   }
 
   /** Unpacks the package, with lists of its own. That needs no root and starts no service. */
@@ -101,7 +137,7 @@ public record Tool(String name, List<String> debianPackages, String archive, Str
         package=$1 && shift
         apt-get "$@" update && apt-get "$@" download "$package" && dpkg-deb --extract ./*.deb .
         """;
-    execute(List.of("sh", "-ec", script, "sh", scratch.toString(), debianPackage), "");
+    execute("sh", "-ec", script, "sh", scratch.toString(), debianPackage);
     return scratch.resolve("usr/bin").resolve(name);
   }
 
@@ -116,9 +152,7 @@ public record Tool(String name, List<String> debianPackages, String archive, Str
       throw new IOException(url + " does not have its published checksum");
     }
     Path file = Files.write(scratch.resolve("release.tar.gz"), bytes);
-    execute(
-        List.of("tar", "-xzf", file.toString(), "--strip-components=1", "-C", scratch.toString()),
-        "");
+    execute("tar", "-xzf", file.toString(), "--strip-components=1", "-C", scratch.toString());
     return scratch.resolve(name);
   }
 
@@ -139,19 +173,7 @@ public record Tool(String name, List<String> debianPackages, String archive, Str
     }
   }
 
-  private static String execute(List<String> command, String input) {
-    try {
-      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-      try (OutputStream in = process.getOutputStream()) {
-        in.write(input.getBytes(UTF_8));
-      }
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      if (process.onExit().join().exitValue() != 0) {
-        throw new IllegalStateException(String.join(" ", command) + " failed:\n" + output);
-      }
-      return output;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot run " + command.get(0), e);
-    }
+  private static void execute(String... command) {
+    Commands.run(List.of(command), Map.of(), "");
   }
 }

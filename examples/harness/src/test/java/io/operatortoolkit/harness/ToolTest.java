@@ -22,7 +22,12 @@ class ToolTest {
     Path archive = home.resolve("greet.tar.gz");
     Path sums = Files.writeString(home.resolve("sums"), "0123  greet.tar.gz\n");
     var tool =
-        new Tool("greet", List.of("greet"), archive.toUri().toString(), sums.toUri().toString());
+        new Tool(
+            "greet",
+            List.of("greet"),
+            List.of("greet"),
+            archive.toUri().toString(),
+            sums.toUri().toString());
     var environment = Map.of("XDG_CACHE_HOME", home.resolve("cache").toString());
 
     assertThatThrownBy(() -> tool.find(environment))

@@ -6,14 +6,12 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /** Takes the values of Secrets out of messages that may quote them. */
 public final class Redactor {
   /** Shorter values, such as "1" or "yes", would only garble messages. */
   private static final int SHORTEST = 4;
 
-  
   private static final String REDACTED = "[redacted]";
 
   /** Longest first, so that a value that contains another goes whole. */
@@ -37,7 +35,7 @@ public final class Redactor {
         String quoted = Json.toText(plain);
         values.add(encoded);
         values.add(plain);
-        
+
         values.add(quoted.substring(1, quoted.length() - 1));
       }
     }

@@ -1,7 +1,9 @@
 package io.operatortoolkit.core.internal;
 
-
-/** What a {@code Query} is underneath. Users see no method of it: see {@link Selection#of(Selecting)}. */
+/**
+ * What a {@code Query} is underneath. Users see no method of it: see {@link
+ * Selection#of(Selecting)}.
+ */
 public abstract class Selecting {
   final Selection selection;
 

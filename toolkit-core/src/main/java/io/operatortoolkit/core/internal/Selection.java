@@ -19,10 +19,10 @@ public record Selection(
   public static final String ALL_NAMESPACES = "";
 
   public static Selection of(Selecting query) {
- return query.selection;
- }
+    return query.selection;
+  }
 
- public static Selection of(TypeId type) {
+  public static Selection of(TypeId type) {
     return new Selection(type, null, null, LabelMatcher.ANY, FieldMatcher.ANY, false);
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.operatortoolkit.harness.Image;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import io.operatortoolkit.harness.PodSecurity;
@@ -30,6 +31,7 @@ class InstallIT {
 
     assertThat(deployment.getMetadata().getNamespace()).isEqualTo("api-key-operator-system");
     assertThat(PodSecurity.objectionsTo(plane, deployment)).isEmpty();
+    assertThat(Image.objectionsTo(plane, deployment)).isEmpty();
     Container manager = deployment.getSpec().getTemplate().getSpec().getContainers().get(0);
     assertThat(manager.getResources().getLimits().get("memory"))
         .isLessThanOrEqualTo(new Quantity("256Mi"));

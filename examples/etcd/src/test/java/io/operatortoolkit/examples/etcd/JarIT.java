@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.operatortoolkit.harness.Image;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import io.operatortoolkit.harness.PodSecurity;
@@ -35,6 +36,7 @@ class JarIT extends Bench {
     assertThat(ours.getMetadata().getUid()).isEqualTo(uid);
     assertThat(secret.require()).isEqualTo(before);
     assertThat(PodSecurity.objectionsTo(plane, ours)).isEmpty();
+    assertThat(Image.objectionsTo(plane, ours)).isEmpty();
     assertThat(ours.getSpec().getTemplate().getSpec().getContainers()).hasSize(1);
     Container manager = ours.getSpec().getTemplate().getSpec().getContainers().get(0);
     assertThat(manager.getCommand()).isEmpty();

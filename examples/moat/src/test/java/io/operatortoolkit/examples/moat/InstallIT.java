@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.operatortoolkit.harness.Image;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import io.operatortoolkit.harness.PodSecurity;
@@ -30,6 +31,7 @@ class InstallIT {
     assertThat(ours.getMetadata().getUid()).isEqualTo(go.getMetadata().getUid());
     assertThat(ours.getSpec().getReplicas()).isEqualTo(1);
     assertThat(PodSecurity.objectionsTo(plane, ours)).isEmpty();
+    assertThat(Image.objectionsTo(plane, ours)).isEmpty();
     assertThat(ours.getSpec().getTemplate().getSpec().getContainers()).hasSize(1);
     Container manager = ours.getSpec().getTemplate().getSpec().getContainers().get(0);
     assertThat(manager.getImage()).isNotEqualTo("moat-operator:local");

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.harness.Image;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import io.operatortoolkit.harness.PodSecurity;
@@ -35,6 +36,7 @@ class InstallIT {
 
     assertThat(ours.getMetadata().getUid()).isEqualTo(go.getMetadata().getUid());
     assertThat(PodSecurity.objectionsTo(plane, ours)).isEmpty();
+    assertThat(Image.objectionsTo(plane, ours)).isEmpty();
     var pod = ours.getSpec().getTemplate().getSpec();
     assertThat(pod.getServiceAccountName()).isEqualTo("volume-operator-controller-manager");
     assertThat(pod.getContainers()).extracting(Container::getName).containsExactly("manager");

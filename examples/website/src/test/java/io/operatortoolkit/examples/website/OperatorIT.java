@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.operatortoolkit.harness.Image;
 import io.operatortoolkit.harness.Installation;
 import io.operatortoolkit.harness.OperatorProcess;
 import io.operatortoolkit.harness.PodSecurity;
@@ -53,6 +54,7 @@ class OperatorIT {
   @Test
   void thePodIsRestrictedAndHasProbesAMemoryLimitAndAPauseBeforeItStops() {
     assertThat(PodSecurity.objectionsTo(plane, installation.deployment())).isEmpty();
+    assertThat(Image.objectionsTo(plane, installation.deployment())).isEmpty();
     Container manager =
         installation.deployment().getSpec().getTemplate().getSpec().getContainers().get(0);
     assertThat(manager.getResources().getLimits().get("memory"))

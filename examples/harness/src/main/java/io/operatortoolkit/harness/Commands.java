@@ -1,0 +1,43 @@
+package io.operatortoolkit.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Runs programs to their end. */
+public final class Commands {
+  private Commands() {}
+
+  /** Returns what it printed, and throws with that if it fails. The variables add to this JVM's. */
+  public static String run(List<String> command, Map<String, String> variables, String input) {
+    return run(new ProcessBuilder(command), variables, input);
+  }
+
+  /** As {@link #run(List, Map, String)}, in that directory and with no input. */
+  public static String runIn(Path directory, List<String> command, Map<String, String> variables) {
+    return run(new ProcessBuilder(command).directory(directory.toFile()), variables, "");
+  }
+
+  private static String run(ProcessBuilder builder, Map<String, String> variables, String input) {
+    builder.environment().putAll(variables);
+    try {
+      Process process = builder.redirectErrorStream(true).start();
+      try (OutputStream in = process.getOutputStream()) {
+        in.write(input.getBytes(UTF_8));
+      }
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      if (process.onExit().join().exitValue() != 0) {
+        throw new IllegalStateException(
+            String.join(" ", builder.command()) + " failed:\n" + output);
+      }
+      return output;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot run " + builder.command().get(0), e);
+    }
+  }
+}
