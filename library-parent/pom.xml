@@ -180,12 +180,14 @@
                   <ignoredUsedUndeclaredDependencies>
                     <!-- They must keep the version of kubernetes-client-api, whichever that is. -->
                     <ignore>io.fabric8:kubernetes-model-*</ignore>
+                    <ignore>com.fasterxml.jackson.core:jackson-annotations</ignore>
                     <!-- Parts of test libraries that are declared whole. -->
                     <ignore>org.junit.*</ignore>
                     <ignore>net.jqwik</ignore>
                   </ignoredUsedUndeclaredDependencies>
                   <ignoredNonTestScopedDependencies>
                     <ignore>io.fabric8:kubernetes-model-*</ignore>
+                    <ignore>com.fasterxml.jackson.core:jackson-annotations</ignore>
                   </ignoredNonTestScopedDependencies>
                 </configuration>
               </execution>

@@ -78,11 +78,6 @@
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-annotations</artifactId>
-      <scope>test</scope>
-    </dependency>
     <!-- Reads the output as YAML 1.1, as kubectl does. -->
     <dependency>
       <groupId>org.yaml</groupId>
