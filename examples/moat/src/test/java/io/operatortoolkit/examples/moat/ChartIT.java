@@ -86,7 +86,7 @@ class ChartIT {
   @Test
   void aMisspeltValueIsRefused() {
     assertThatThrownBy(() -> helm("template", "moat-operator", "chart", "--set=replicaCount=2"))
-        .hasMessageContaining("'replicaCount' not allowed");
+        .hasMessageFindingMatch("replicaCount('| is) not allowed"); // As helm 4 and 3 put it.
   }
 
   private static boolean hasHash(Deployment moat) {
