@@ -10,7 +10,7 @@
       <validationRegex>(?!(Composite|Condition|ConfigMap|Controller|Group|Launcher|List|Long|Operator|Path|Result|Spec|State|String|Test|Version)$)[A-Z][A-Za-z0-9]{0,61}</validationRegex>
     </requiredProperty>
     <requiredProperty key="plural">
-      <defaultValue>${kind.toLowerCase()}s</defaultValue>
+      <defaultValue>${kind.toLowerCase().replaceAll('(s|x|z|ch|sh)$', '$1e').replaceAll('([^aeiou])y$', '$1ie')}s</defaultValue>
       <validationRegex>[a-z][a-z0-9]{0,62}</validationRegex>
     </requiredProperty>
     <requiredProperty key="apiGroup">
