@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -157,11 +158,8 @@ public final class ExternalSync<T extends HasMetadata> {
     /** The mark of every entry by its id, ours or not. Throw if the list is not whole. */
     Map<String, String> list(ClusterAccess cluster) throws Exception;
 
-    /**
-     * Reads one entry's mark from the system: the empty string if it has none, and an empty
-     * Optional only if there is no such entry.
-     */
-    Optional<String> markOf(String id, ClusterAccess cluster) throws Exception;
+    /** Reads one entry from the system. Throw if it is unknown whether there is one. */
+    Lookup find(String id, ClusterAccess cluster) throws Exception;
 
     /**
      * Creates or updates the object's entry, which is absent or has this mark already. Store the
@@ -171,6 +169,44 @@ public final class ExternalSync<T extends HasMetadata> {
 
     /** Deletes an entry. Its mark has just been read, and is that of the object that is going. */
     void delete(String id, ClusterAccess cluster) throws Exception;
+  }
+
+  /**
+   * Whether a {@link MarkedSystem} has an entry, and its mark. No entry and an entry without a mark
+   * must never be confused: the first is free to create, and the second is a stranger's.
+   */
+  public static final class Lookup {
+    /** Empty only if there is no entry. */
+    final Optional<String> mark;
+
+    private Lookup(Optional<String> mark) {
+      this.mark = mark;
+    }
+
+    /** The system has no such entry. */
+    public static Lookup absent() {
+      return new Lookup(Optional.empty());
+    }
+
+    /** The entry exists. Its mark is null or empty if it has none. */
+    public static Lookup found(@Nullable String mark) {
+      return new Lookup(Optional.of(mark == null ? "" : mark));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Lookup that && mark.equals(that.mark);
+    }
+
+    @Override
+    public int hashCode() {
+      return mark.hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return mark.map(text -> "found with the mark \"" + text + "\"").orElse("absent");
+    }
   }
 
   /**
@@ -209,14 +245,43 @@ public final class ExternalSync<T extends HasMetadata> {
     void collect(R record, ClusterAccess cluster) throws Exception;
   }
 
-  /**
-   * What one sweep found.
-   *
-   * @param entries how many entries, or records, are ours and within the watched namespaces
-   * @param orphans the vanished object of each orphan, by the entry's id or the record's key
-   * @param collecting whether they have been queued for deletion
-   * @param message for people; if the sweep held back, why and how to confirm it
-   */
-  public record SweepReport(
-      int entries, Map<String, ObjectKey> orphans, boolean collecting, String message) {}
+  /** What one sweep found. */
+  public static final class SweepReport {
+    private final int entries;
+    private final Map<String, ObjectKey> orphans;
+    private final boolean collecting;
+    private final String message;
+
+    SweepReport(int entries, Map<String, ObjectKey> orphans, boolean collecting, String message) {
+      this.entries = entries;
+      this.orphans = orphans;
+      this.collecting = collecting;
+      this.message = message;
+    }
+
+    /** How many entries, or records, are ours and within the watched namespaces. */
+    public int entries() {
+      return entries;
+    }
+
+    /** The vanished object of each orphan, by the entry's id or the record's key. */
+    public Map<String, ObjectKey> orphans() {
+      return orphans;
+    }
+
+    /** Whether they have been queued for deletion. */
+    public boolean collecting() {
+      return collecting;
+    }
+
+    /** For people; if the sweep held back, why and how to confirm it. */
+    public String message() {
+      return message;
+    }
+
+    @Override
+    public String toString() {
+      return message;
+    }
+  }
 }

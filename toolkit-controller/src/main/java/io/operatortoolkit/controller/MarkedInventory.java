@@ -42,7 +42,7 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
     return alone(
         id,
         () -> {
-          Optional<String> found = system.markOf(id, run);
+          Optional<String> found = system.find(id, run).mark;
           if (found.isPresent() && !found.get().equals(mark)) {
             throw new NotOursException(
                 ("The external entry \"%s\" already exists and %s, so it is left alone: delete it,"
@@ -107,7 +107,7 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
   }
 
   private boolean isOurs(String id, Reconciliation<T> run) throws Exception {
-    return system.markOf(id, run).equals(Optional.of(markFor(run)));
+    return system.find(id, run).mark.equals(Optional.of(markFor(run)));
   }
 
   private String prefix(Reconciliation<T> run) {

@@ -3,7 +3,6 @@ package io.operatortoolkit.controller;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -27,8 +26,9 @@ class Directory implements ExternalSync.MarkedSystem<Gadget> {
   }
 
   @Override
-  public Optional<String> markOf(String id, ClusterAccess cluster) throws Exception {
-    return Optional.ofNullable(entries.get(id)).map(Entry::mark);
+  public ExternalSync.Lookup find(String id, ClusterAccess cluster) throws Exception {
+    Entry entry = entries.get(id);
+    return entry == null ? ExternalSync.Lookup.absent() : ExternalSync.Lookup.found(entry.mark());
   }
 
   @Override

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.operatortoolkit.controller.Directory.Entry;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -77,7 +76,7 @@ class ExternalSyncTest extends SweepBench {
             "a", new Entry(markOf("a").replace("production/", "production-2/"), "theirs"),
             "gone", new Entry(markOf("gone").replace("production/", "staging/"), "theirs"),
             "other-kind", new Entry(markOf("gone").replace("Gadget", "Gizmo"), "theirs"),
-            "by-hand", new Entry("", "mine"));
+            "by-hand", new Entry(null, "mine"));
     directory.entries.putAll(foreign);
     seed(directory, "orphan");
     start(syncing(directory));
@@ -137,8 +136,8 @@ class ExternalSyncTest extends SweepBench {
     Directory late =
         new Directory() {
           @Override
-          public Optional<String> markOf(String id, ClusterAccess cluster) throws Exception {
-            return visible.get() ? super.markOf(id, cluster) : Optional.empty();
+          public ExternalSync.Lookup find(String id, ClusterAccess cluster) throws Exception {
+            return visible.get() ? super.find(id, cluster) : ExternalSync.Lookup.absent();
           }
         };
     start(syncing(late));
