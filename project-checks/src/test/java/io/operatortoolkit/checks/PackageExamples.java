@@ -108,7 +108,7 @@ abstract class PackageExamples {
     try (KubernetesClient client = recorder.client(config, admin)) {
       client.configMaps().inNamespace("shop").list();
     }
-    return recorder.manifest(RoleLayout.named("shop", "shop-system")).yaml();
+    return recorder.manifest(RoleLayout.named("shop", "shop-system")).toYaml();
   }
 
   List<ApiRequest> testkit() {

@@ -13,7 +13,7 @@ import java.util.Optional;
  * get just this. What they apply has no owner, and a query of theirs that names no namespace lists
  * in all. Thread-safe, and valid until the function that was given it returns.
  */
-public interface ClusterAccess extends CarefulClient {
+public sealed interface ClusterAccess extends CarefulClient permits ReconcileContext {
 
   /** The cached object of that name, in the reconciled object's namespace. */
   default <R extends HasMetadata> Optional<R> get(Class<R> type, String name) {

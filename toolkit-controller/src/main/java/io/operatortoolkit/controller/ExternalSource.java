@@ -185,7 +185,7 @@ public final class ExternalSource<V> {
    *
    * @param <V> the class of the values
    */
-  public interface Sink<V> {
+  public sealed interface Sink<V> permits SourceCache.Inlet {
     /** Adds or changes a value. */
     void put(String id, V value);
 

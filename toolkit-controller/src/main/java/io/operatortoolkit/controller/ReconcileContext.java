@@ -16,7 +16,8 @@ import java.util.function.Consumer;
  *
  * @param <T> the class of the reconciled object
  */
-public interface ReconcileContext<T extends HasMetadata> extends ClusterAccess {
+public sealed interface ReconcileContext<T extends HasMetadata> extends ClusterAccess
+    permits Reconciliation {
 
   /** The object being reconciled: the same private copy that the reconciler is given. */
   T object();

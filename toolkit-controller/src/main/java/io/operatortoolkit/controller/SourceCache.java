@@ -82,7 +82,7 @@ final class SourceCache<V> {
     }
   }
 
-  private final class Inlet implements ExternalSource.Sink<V> {
+  final class Inlet implements ExternalSource.Sink<V> {
     private final BooleanSupplier open;
 
     Inlet(BooleanSupplier open) {

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /**
  * Writes that are skipped when nothing would change and that never hit the wrong object, and reads
  * that go to the API server. A reconcile's context is one; {@link #of} makes one from a plain
- * client. Thread-safe. Not meant to be implemented outside the toolkit.
+ * client. Thread-safe. Only the toolkit implements it, and may add methods.
  *
  * <p>A request that fails throws fabric8's {@code KubernetesClientException}, and is never sent a
  * second time unasked. One that the server rejects as invalid throws {@link TerminalException}.

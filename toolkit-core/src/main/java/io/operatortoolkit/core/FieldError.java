@@ -17,7 +17,7 @@ public record FieldError(String field, String reason, String message) {
       Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
 
   /** The field holds a wrong value. The message shows the value, so never pass a secret one. */
-  public static FieldError invalid(String field, Object value, String why) {
+  public static FieldError invalid(String field, @Nullable Object value, String why) {
     return new FieldError(field, "FieldValueInvalid", "Invalid value: " + show(value) + ": " + why);
   }
 
@@ -27,7 +27,7 @@ public record FieldError(String field, String reason, String message) {
   }
 
   /** The field repeats a value that must be unique. */
-  public static FieldError duplicate(String field, Object value) {
+  public static FieldError duplicate(String field, @Nullable Object value) {
     return new FieldError(field, "FieldValueDuplicate", "Duplicate value: " + show(value));
   }
 
@@ -56,9 +56,9 @@ public record FieldError(String field, String reason, String message) {
     return field + ": " + message;
   }
 
-  private static String show(Object value) {
-    if (value instanceof Number || value instanceof Boolean) {
-      return value.toString();
+  private static String show(@Nullable Object value) {
+    if (value == null || value instanceof Number || value instanceof Boolean) {
+      return String.valueOf(value);
     }
     return '"'
         + value.toString().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n")

@@ -3,7 +3,8 @@ package io.operatortoolkit.core;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 
 /**
- * The outcome of an apply or an edit, whether or not a request was needed.
+ * The outcome of an apply or an edit, whether or not a request was needed. Only the toolkit
+ * implements it, and may add methods.
  *
  * @param <T> the object's class
  */

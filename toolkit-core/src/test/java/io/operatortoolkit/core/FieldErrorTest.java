@@ -26,4 +26,10 @@ class FieldErrorTest {
     assertThat(FieldError.checkName("spec.name", null)).contains(FieldError.required("spec.name"));
     assertThat(FieldError.checkName("spec.name", "")).contains(FieldError.required("spec.name"));
   }
+
+  @Test
+  void aNullValueIsShownWithoutQuotes() {
+    assertThat(FieldError.invalid("spec.size", null, "must be set"))
+        .hasToString("spec.size: Invalid value: null: must be set");
+  }
 }

@@ -1,24 +1,75 @@
 package io.operatortoolkit.dag;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What became of one operand in one run.
- *
- * @param name the operand's name
- * @param state how far it came
- * @param message why, for people; may be empty
- * @param error what it threw, unwrapped, when it failed
- * @param requeueAfter when it asked to be run again; zero means at once
- */
-public record OperandOutcome(
-    String name,
-    State state,
-    String message,
-    Optional<Throwable> error,
-    Optional<Duration> requeueAfter) {
+/** What became of one operand in one run. */
+public final class OperandOutcome {
+  private final String name;
+  private final State state;
+  private final String message;
+  private final Optional<Throwable> error;
+  private final Optional<Duration> requeueAfter;
+
+  OperandOutcome(
+      String name,
+      State state,
+      String message,
+      Optional<Throwable> error,
+      Optional<Duration> requeueAfter) {
+    this.name = name;
+    this.state = state;
+    this.message = message;
+    this.error = error;
+    this.requeueAfter = requeueAfter;
+  }
+
+  /** The operand's name. */
+  public String name() {
+    return name;
+  }
+
+  /** How far it came. */
+  public State state() {
+    return state;
+  }
+
+  /** Why, for people; may be empty. */
+  public String message() {
+    return message;
+  }
+
+  /** What it threw, unwrapped, when it failed. */
+  public Optional<Throwable> error() {
+    return error;
+  }
+
+  /** When it asked to be run again; zero means at once. */
+  public Optional<Duration> requeueAfter() {
+    return requeueAfter;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof OperandOutcome that && parts().equals(that.parts());
+  }
+
+  @Override
+  public int hashCode() {
+    return parts().hashCode();
+  }
+
+  private List<Object> parts() {
+    return List.of(name, state, message, error, requeueAfter);
+  }
+
+  @Override
+  public String toString() {
+    return name + " " + state + (message.isEmpty() ? "" : ": " + message);
+  }
 
   /** How far an operand came. */
   public enum State {

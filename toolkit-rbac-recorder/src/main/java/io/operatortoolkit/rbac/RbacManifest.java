@@ -60,7 +60,7 @@ public final class RbacManifest {
   }
 
   /** The roles, and their bindings if the layout asks for them, with comments and warnings. */
-  public String yaml() {
+  public String toYaml() {
     return RoleYaml.write(layout, grants, warnings);
   }
 

@@ -241,7 +241,7 @@ final class RoleFile {
     if (!complete && differenceFrom(recorded, false).isEmpty()) {
       return;
     }
-    String yaml = (complete ? recorded : recorded.keeping(this)).yaml();
+    String yaml = (complete ? recorded : recorded.keeping(this)).toYaml();
     if (yaml.equals(text)) {
       return;
     }

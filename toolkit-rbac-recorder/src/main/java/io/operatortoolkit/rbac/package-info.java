@@ -8,7 +8,7 @@
  * try (KubernetesClient client = recorder.client(config, admin)) {
  *   client.configMaps().inNamespace("shop").list();
  * }
- * return recorder.manifest(RoleLayout.named("shop", "shop-system")).yaml();
+ * return recorder.manifest(RoleLayout.named("shop", "shop-system")).toYaml();
  * }</pre>
  */
 @NullMarked

@@ -126,7 +126,7 @@ class AuthorizerTest {
   @Test
   void theYamlIsEnoughOnEmptyState(ControlPlane plane, @TempDir Path directory) throws IOException {
     RbacManifest manifest = recorder.manifest(layout);
-    Path file = Files.writeString(directory.resolve("rbac.yaml"), manifest.yaml());
+    Path file = Files.writeString(directory.resolve("rbac.yaml"), manifest.toYaml());
     manifest.check(file);
     plane.kubectl("apply", "-f", file.toString());
     Account account = home.account("operator");
@@ -146,7 +146,7 @@ class AuthorizerTest {
 
       operate(client, shop.name());
 
-      assertThat(again.manifest(layout).yaml()).isEqualTo(manifest.yaml());
+      assertThat(again.manifest(layout).toYaml()).isEqualTo(manifest.toYaml());
     } finally {
       admin.rbac().clusterRoleBindings().withName(layout.name()).delete();
       admin.rbac().clusterRoles().withName(layout.name()).delete();
@@ -175,7 +175,7 @@ class AuthorizerTest {
 
   @Test
   void theYamlSaysWhyItHasWhatNoRequestNamed() {
-    assertThat(recorder.manifest(layout).yaml().replace(home.name(), "home"))
+    assertThat(recorder.manifest(layout).toYaml().replace(home.name(), "home"))
         .isEqualTo(
             """
             # Generated from the requests that the operator makes in its tests. Do not edit.

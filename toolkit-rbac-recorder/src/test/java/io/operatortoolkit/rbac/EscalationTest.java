@@ -79,7 +79,7 @@ class EscalationTest {
                 + " grants, or bind roles.rbac.authorization.k8s.io. It lacks: get pods, list pods.",
             "To write a role anywhere in the cluster, the operator must hold all that the role"
                 + " grants, or escalate roles.rbac.authorization.k8s.io. It lacks: get pods, list pods.");
-    assertThat(manifest.yaml()).contains("# Warning: " + manifest.warnings().get(0));
+    assertThat(manifest.toYaml()).contains("# Warning: " + manifest.warnings().get(0));
     assertThat(manifest.grants())
         .extracting(grant -> grant.permission().verb())
         .containsOnly("create", "patch");

@@ -45,8 +45,8 @@ class ManifestTest {
   void aRuleAddedByHandReadsTheSameWhetherOrNotARunReachesIt() {
     RoleLayout layout = LAYOUT.allow("patch", "events");
     Sighting repeat = requested("test-1", "patch", "events[a]");
-    assertThat(manifest(layout, repeat).yaml())
-        .isEqualTo(manifest(layout).yaml())
+    assertThat(manifest(layout, repeat).toYaml())
+        .isEqualTo(manifest(layout).toYaml())
         .contains("# patch events: added by hand");
   }
 
@@ -170,7 +170,7 @@ class ManifestTest {
         sightings.add(new Sighting(need, ""));
       }
       RbacManifest manifest = RbacManifest.of(layout, sightings);
-      Path file = Files.writeString(directory.resolve("rbac.yaml"), manifest.yaml());
+      Path file = Files.writeString(directory.resolve("rbac.yaml"), manifest.toYaml());
 
       assertThat(RoleFile.read(file, layout).grants()).isEqualTo(manifest.grants());
       for (Sighting sighting : sightings) {
@@ -179,7 +179,7 @@ class ManifestTest {
         assertThat(manifest.grants()).anyMatch(grant -> grant.covers(asked));
       }
       Collections.shuffle(sightings, random);
-      assertThat(RbacManifest.of(layout, sightings).yaml()).isEqualTo(manifest.yaml());
+      assertThat(RbacManifest.of(layout, sightings).toYaml()).isEqualTo(manifest.toYaml());
     }
   }
 

@@ -63,8 +63,8 @@ class RoleFileTest {
   void aRoleThatIsThereTwiceDoesNotCountAsTheirSum() throws IOException {
     Path file =
         file(
-            RbacManifest.of(LAYOUT, SEEN.subList(0, 1)).yaml()
-                + RbacManifest.of(LAYOUT, SEEN.subList(1, 2)).yaml());
+            RbacManifest.of(LAYOUT, SEEN.subList(0, 1)).toYaml()
+                + RbacManifest.of(LAYOUT, SEEN.subList(1, 2)).toYaml());
 
     assertThatIllegalArgumentException()
         .isThrownBy(() -> RECORDED.check(file))
@@ -83,7 +83,7 @@ class RoleFileTest {
   @Test
   void bindingsAreCheckedToo() throws IOException {
     RbacManifest bound = RbacManifest.of(LAYOUT.boundTo("right"), SEEN);
-    Path file = file(bound.yaml().replace("name: right", "name: wrong"));
+    Path file = file(bound.toYaml().replace("name: right", "name: wrong"));
 
     assertThatThrownBy(() -> bound.check(file))
         .hasMessageContainingAll(
@@ -95,12 +95,12 @@ class RoleFileTest {
   void aPartialUpdateKeepsRulesNotesAndWarnings() throws IOException {
     Sighting earlier =
         new Sighting(new Need("test-1", Permission.parse("list", "secrets"), Reason.WATCHES), "");
-    Path file = file(RbacManifest.of(LAYOUT, List.of(earlier)).yaml());
+    Path file = file(RbacManifest.of(LAYOUT, List.of(earlier)).toYaml());
 
     RoleFile.read(file, LAYOUT).update(RECORDED, false);
 
     assertThat(file)
-        .hasContent(RbacManifest.of(LAYOUT, List.of(earlier, SEEN.get(0), SEEN.get(1))).yaml());
+        .hasContent(RbacManifest.of(LAYOUT, List.of(earlier, SEEN.get(0), SEEN.get(1))).toYaml());
   }
 
   @ParameterizedTest

@@ -51,7 +51,7 @@ class ToolkitRuntimeTest {
 
     try (TestNamespace elsewhere = plane.newNamespace()) {
       Account restricted = grant(elsewhere.account("operator"), recorded.grants());
-      assertThat(run(plane, restricted).yaml()).isEqualTo(recorded.yaml());
+      assertThat(run(plane, restricted).toYaml()).isEqualTo(recorded.toYaml());
       assertThat(restricted.requests()).isNotEmpty().noneMatch(request -> request.code() == 403);
     }
   }

@@ -8,7 +8,7 @@ import java.util.Optional;
  *
  * @param <T> the class of the object
  */
-public interface Admission<T> {
+public sealed interface Admission<T> permits AdmissionCall {
 
   /** What is being done to an object. */
   enum Operation {
