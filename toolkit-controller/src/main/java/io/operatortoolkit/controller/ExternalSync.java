@@ -153,10 +153,13 @@ public final class ExternalSync<T extends HasMetadata> {
      * the object is gone, so make the fields that it comes from immutable. Null or blank is a
      * terminal error; throw a {@code TerminalException} of your own to name the field.
      */
-    String idOf(T object);
+    @Nullable String idOf(T object);
 
-    /** The mark of every entry by its id, ours or not. Throw if the list is not whole. */
-    Map<String, String> list(ClusterAccess cluster) throws Exception;
+    /**
+     * The mark of every entry by its id, ours or not. An entry that has none may be left out, or
+     * have a null or empty one. Throw if the list is not whole.
+     */
+    Map<String, ? extends @Nullable String> list(ClusterAccess cluster) throws Exception;
 
     /** Reads one entry from the system. Throw if it is unknown whether there is one. */
     Lookup find(String id, ClusterAccess cluster) throws Exception;

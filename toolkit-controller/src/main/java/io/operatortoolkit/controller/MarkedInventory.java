@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Knows our entries from their marks, which look like {@code
@@ -119,7 +120,7 @@ final class MarkedInventory<T extends HasMetadata> implements Inventory<T> {
     return prefix(run) + run.key + "/";
   }
 
-  private Optional<ObjectKey> ownerOf(String mark, Reconciliation<T> run) {
+  private Optional<ObjectKey> ownerOf(@Nullable String mark, Reconciliation<T> run) {
     String prefix = prefix(run);
     if (mark == null || !mark.startsWith(prefix) || mark.equals(prefix) || !mark.endsWith("/")) {
       return Optional.empty();
