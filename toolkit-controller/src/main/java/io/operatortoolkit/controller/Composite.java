@@ -168,6 +168,11 @@ public final class Composite<T extends HasMetadata> {
   }
 
   private Controller<T> finish(Reconciler<T> operate, Reconciler<T> takeDown) {
+    if (controller.hasFinalizer()) {
+      throw new IllegalStateException(
+          "Call finalizer(...) on the Composite, not on its builder, whose clean-up would get no"
+              + " defaults and would run for a suspended object");
+    }
     LifeCycle<T> cycle =
         new LifeCycle<>(
             List.copyOf(defaulters),

@@ -75,7 +75,8 @@ public final class Controller<T extends HasMetadata> {
   }
 
   /**
-   * Collects a controller's settings, and refuses a bad one at once.
+   * Collects a controller's settings, and refuses a bad one at once. A builder makes one
+   * controller.
    *
    * @param <T> the class of the reconciled objects
    */
@@ -91,6 +92,7 @@ public final class Controller<T extends HasMetadata> {
     private @Nullable Duration resync;
     private boolean reportsReady;
     private boolean inEveryShard;
+    private boolean finished;
     private @Nullable Finalizer<T> finalizer;
     private @Nullable Reconciler<T> whenDeleted;
     private Predicate<T> ignored = object -> false;
@@ -107,7 +109,10 @@ public final class Controller<T extends HasMetadata> {
       return this;
     }
 
-    /** Reconciles, and caches, only the objects that match this label selector. */
+    /**
+     * Reconciles, and caches, only the objects that match this label selector. One that stops
+     * matching is let go with no clean-up, and keeps its children.
+     */
     public Builder<T> selecting(String labelSelector) {
       primary = primary.selecting(labelSelector);
       return this;
@@ -251,6 +256,10 @@ public final class Controller<T extends HasMetadata> {
       return this;
     }
 
+    boolean hasFinalizer() {
+      return finalizer != null;
+    }
+
     Builder<T> duty(Duty<T> duty) {
       duties.add(duty);
       return this;
@@ -258,6 +267,13 @@ public final class Controller<T extends HasMetadata> {
 
     /** Finishes the controller. The function is not called for an object that is being deleted. */
     public Controller<T> reconcile(Reconciler<T> reconciler) {
+      if (finished) {
+        // The second would inherit the first one's selector, clean-up and periodic work.
+        throw new IllegalStateException(
+            "The builder of the controller %s was used already: call Controller.of(...) for each one"
+                .formatted(name));
+      }
+      finished = true;
       return new Controller<>(this, reconciler);
     }
   }

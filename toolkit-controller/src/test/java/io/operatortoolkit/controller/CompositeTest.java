@@ -211,4 +211,12 @@ class CompositeTest extends PatternBench {
     assertThatThrownBy(() -> composite.operate((gadget, context) -> Result.done()))
         .hasMessageContaining("has nothing to do");
   }
+
+  @Test
+  void aFinalizerThatWouldIgnoreSuspensionIsRefused() {
+    Reconciler<Gadget> nothing = (gadget, context) -> Result.done();
+    Composite<Gadget> composite =
+        Composite.of(Controller.of(Gadget.class).finalizer(FINALIZER, nothing));
+    assertThatThrownBy(() -> composite.operate(nothing)).hasMessageContaining("not on its builder");
+  }
 }

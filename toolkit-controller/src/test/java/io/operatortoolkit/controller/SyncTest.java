@@ -201,4 +201,14 @@ class SyncTest extends PatternBench {
     assertThatThrownBy(() -> sync.delete(FINALIZER, (gadget, context) -> Result.done()))
         .hasMessageContaining("one delete");
   }
+
+  @Test
+  void aSecondControllerCannotInheritTheDeleteOfTheFirst() {
+    Reconciler<Gadget> nothing = (gadget, context) -> Result.done();
+    Controller.Builder<Gadget> shared = Controller.of(Gadget.class);
+    Sync.of(shared).delete(nothing).ensure(nothing);
+
+    assertThatThrownBy(() -> Sync.of(shared.named("second")).ensure(nothing))
+        .hasMessageContaining("was used already");
+  }
 }
