@@ -74,7 +74,8 @@ public final class Query<T extends HasMetadata> extends Selecting {
   }
 
   /**
-   * Only objects that also match this label selector, written as for {@code kubectl -l}.
+   * Only objects that also match this label selector, written as for {@code kubectl -l}. A blank
+   * one matches every object.
    *
    * @throws IllegalArgumentException if the selector is malformed
    */
