@@ -14,6 +14,7 @@
   <description>Installs and runs operators as processes, for tests, demos and benchmarks.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
