@@ -19,6 +19,9 @@ public final class ${kind} extends CustomResource<${kind}.Spec, ${kind}.State>
   /** What the user asks for. */
   public record Spec(@Required String text) {}
 
-  /** What the operator reports. The toolkit fills in these two fields. */
-  public record State(Long observedGeneration, List<Condition> conditions) {}
+  /** What the operator reports. The toolkit fills in these two; set yours with editStatus. */
+  public static final class State {
+    public Long observedGeneration;
+    public List<Condition> conditions;
+  }
 }

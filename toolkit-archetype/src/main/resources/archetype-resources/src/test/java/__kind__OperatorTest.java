@@ -74,7 +74,7 @@ class ${kind}OperatorTest {
   private static String ready(KubernetesClient admin, ${kind} object) {
     var status = admin.resource(object).require().getStatus();
     assertThat(status).isNotNull();
-    return status.conditions().stream()
+    return status.conditions.stream()
         .filter(condition -> condition.getType().equals("Ready"))
         .map(condition -> condition.getStatus() + ": " + condition.getMessage())
         .findFirst()
