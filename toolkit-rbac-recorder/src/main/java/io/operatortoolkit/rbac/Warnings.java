@@ -12,6 +12,9 @@ import java.util.TreeSet;
 
 /** What a person should know about the roles. No name that a test made up gets into the text. */
 final class Warnings {
+  private static final String BUNDLE_HOLDERS =
+      "(mutating|validating)webhookconfigurations|customresourcedefinitions";
+
   private Warnings() {}
 
   static Set<String> about(RoleLayout layout, Collection<Need> needs, Set<Grant> grants) {
@@ -28,6 +31,12 @@ final class Warnings {
       warnings.add(
           "The operator watches all namespaces, but its tests made it write only in its own. If it"
               + " manages objects in others, keep the tests' objects in another namespace too.");
+    }
+    if (seemsUnableToRenew(layout, needs, grants)) {
+      warnings.add(
+          "The operator seems to create its webhooks' certificate, but no rule lets it update a"
+              + " Secret, so it could not renew it. Have a test blank tls.crt and wait for the"
+              + " repair.");
     }
     for (Need need : needs) {
       if (need.waiver() == null && need.permission().hasWildcard()) {
@@ -53,6 +62,23 @@ final class Warnings {
         && needs.stream()
             .allMatch(
                 need -> need.namespace().equals(Need.CLUSTER) || layout.isOwn(need.namespace()));
+  }
+
+  /** A first start only creates the Secret, and no test runs until a certificate is due. */
+  private static boolean seemsUnableToRenew(
+      RoleLayout layout, Collection<Need> needs, Set<Grant> grants) {
+    return needs.stream()
+            .anyMatch(
+                need ->
+                    layout.isOwn(need.namespace())
+                        && need.reason() == Reason.REQUESTED
+                        && is(need.permission(), "create", "secrets"))
+        && grants.stream().anyMatch(grant -> is(grant.permission(), "patch", BUNDLE_HOLDERS))
+        && grants.stream().noneMatch(grant -> is(grant.permission(), "update", "secrets"));
+  }
+
+  private static boolean is(Permission permission, String verb, String resourcePattern) {
+    return permission.verb().equals(verb) && permission.resource().matches(resourcePattern);
   }
 
   private static List<String> lacking(

@@ -116,6 +116,22 @@ class ManifestTest {
   }
 
   @Test
+  void aCertificateThatCouldNotBeRenewedGivesAWarning() {
+    Sighting create = requested(Need.OWN, "create", "secrets");
+    Sighting inject =
+        requested(
+            Need.CLUSTER, "patch", "validatingwebhookconfigurations.admissionregistration.k8s.io");
+    Sighting renew = requested(Need.OWN, "update", "secrets[tls]");
+    assertThat(manifest(LAYOUT, create, inject).warnings())
+        .singleElement()
+        .asString()
+        .contains("could not renew");
+    assertThat(manifest(LAYOUT, create, inject, renew).warnings()).isEmpty();
+    assertThat(manifest(LAYOUT, create).warnings()).isEmpty();
+    assertThat(manifest(LAYOUT, inject).warnings()).isEmpty();
+  }
+
+  @Test
   void aRequestNeverBecomesAWildcard() {
     Need star = new Need(Need.CLUSTER, new Permission("get", "", "/logs/*", ""), Reason.REQUESTED);
     RbacManifest manifest = manifest(LAYOUT, new Sighting(star, ""));
