@@ -56,8 +56,9 @@ public final class Image {
   public static List<String> objectionsTo(ControlPlane plane, Deployment deployment) {
     Image image = unpack(Path.of("target/image-to-check.tar"), plane.directory());
     List<String> objections = new ArrayList<>(image.misfits(deployment));
+    String usage = "Usage: " + String.valueOf(image.tags.get(0)).replaceFirst(":.*", " ");
     try (OperatorProcess help = image.start(Map.of(), plane.directory(), "--help")) {
-      if (help.awaitExit() != 0 || !help.log().contains(deployment.getMetadata().getName())) {
+      if (help.awaitExit() != 0 || !help.log().contains(usage)) {
         objections.add("its entry point does not run the operator:\n" + help.log());
       }
     }
