@@ -44,6 +44,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
 
     <fabric8.version>8.0.0</fabric8.version>
+    <formatter.version>1.28.0</formatter.version>
     <jackson.version>3.2.3</jackson.version>
     <jib.version>3.5.2</jib.version>
     <jetty.version>12.1.15</jetty.version>
@@ -365,7 +366,7 @@
         <configuration>
           <java>
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>${formatter.version}</version>
             </googleJavaFormat>
           </java>
         </configuration>
@@ -374,10 +375,25 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone and NullAway. -Dquick leaves them out. -->
+    <!-- No version of the formatter runs on both 17 and 25. -->
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
+
+    <!--
+      The formatter check, Error Prone and NullAway. -Dquick leaves them out. So does a JDK after 25:
+      they reach into the compiler, and must not stop someone who only wants to install.
+    -->
     <profile>
       <id>checks</id>
       <activation>
+        <jdk>[17,26)</jdk>
         <property>
           <name>!quick</name>
         </property>
