@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,10 +59,17 @@ record Footprint(long heapKib, long threads) {
   private static String jcmd(long pid, String command) {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     try {
+      // No pipe: JDK 25 writes while its threads are paused, so it could never read about itself.
+      Path file = Files.createTempFile("jcmd", ".txt");
       Process process =
-          new ProcessBuilder(jcmd, Long.toString(pid), command).redirectErrorStream(true).start();
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      if (process.onExit().join().exitValue() != 0) {
+          new ProcessBuilder(jcmd, Long.toString(pid), command)
+              .redirectErrorStream(true)
+              .redirectOutput(file.toFile())
+              .start();
+      int status = process.onExit().join().exitValue();
+      String output = new String(Files.readAllBytes(file), UTF_8);
+      Files.delete(file);
+      if (status != 0) {
         throw new IllegalStateException("jcmd " + pid + " " + command + " failed: " + output);
       }
       return output;
