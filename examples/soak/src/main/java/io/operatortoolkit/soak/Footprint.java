@@ -50,6 +50,11 @@ record Footprint(long heapKib, long threads) {
     return Verdict.of(claim, "middle third " + middle + ", last third " + last, objections);
   }
 
+  /** Whether this round, counted from 1, is the last of the middle third or of the last. */
+  static boolean endsAComparedThird(int round, long rounds) {
+    return rounds >= FEWEST_SAMPLES && (round == 2 * rounds / 3 || round == rounds);
+  }
+
   private static Footprint floor(List<Footprint> samples) {
     return new Footprint(
         samples.stream().mapToLong(Footprint::heapKib).min().orElseThrow(),

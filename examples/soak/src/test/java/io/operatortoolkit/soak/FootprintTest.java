@@ -35,6 +35,13 @@ class FootprintTest {
   }
 
   @Test
+  void samplesAtRestShowALeakThatBusyPoolsHide() {
+    IntUnaryOperator threads = i -> Footprint.endsAComparedThird(i + 1, 20) ? 30 + i : 70;
+
+    assertThat(judge(20, i -> 9000, threads).objections()).containsExactly("the threads grew by 7");
+  }
+
+  @Test
   void aShortRunIsNotCalledFlat() {
     assertThat(judge(8, i -> 9000, i -> 30).toString()).startsWith("not judged");
   }

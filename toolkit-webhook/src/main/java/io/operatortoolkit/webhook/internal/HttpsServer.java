@@ -63,6 +63,9 @@ public final class HttpsServer implements AutoCloseable {
     this.name = name;
     var threads = new QueuedThreadPool(MAX_THREADS, 2);
     threads.setName(name);
+    // By default only one idle thread ends each minute, so those of a burst would stay for long.
+    threads.setIdleTimeout(30_000);
+    threads.setMaxEvictCount(MAX_THREADS);
     server = new Server(threads, new ScheduledExecutorScheduler(name + "-timer", false), null);
     connector = new ServerConnector(server, 1, 1, protocols(http2, certificates));
     connector.setHost(address.getHostString());
