@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,16 +27,23 @@ public final class Commands {
   private static String run(ProcessBuilder builder, Map<String, String> variables, String input) {
     builder.environment().putAll(variables);
     try {
-      Process process = builder.redirectErrorStream(true).start();
-      try (OutputStream in = process.getOutputStream()) {
-        in.write(input.getBytes(UTF_8));
+      // No pipe: a command such as jcmd may write while it has paused this JVM, its only reader.
+      Path file = Files.createTempFile("command", ".txt");
+      try {
+        Process process = builder.redirectErrorStream(true).redirectOutput(file.toFile()).start();
+        try (OutputStream in = process.getOutputStream()) {
+          in.write(input.getBytes(UTF_8));
+        }
+        int status = process.onExit().join().exitValue();
+        String output = new String(Files.readAllBytes(file), UTF_8);
+        if (status != 0) {
+          throw new IllegalStateException(
+              String.join(" ", builder.command()) + " failed:\n" + output);
+        }
+        return output;
+      } finally {
+        Files.delete(file);
       }
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      if (process.onExit().join().exitValue() != 0) {
-        throw new IllegalStateException(
-            String.join(" ", builder.command()) + " failed:\n" + output);
-      }
-      return output;
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot run " + builder.command().get(0), e);
     }

@@ -1,13 +1,10 @@
 package io.operatortoolkit.soak;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import io.operatortoolkit.harness.Commands;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -63,24 +60,7 @@ record Footprint(long heapKib, long threads) {
 
   private static String jcmd(long pid, String command) {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    try {
-      // No pipe: JDK 25 writes while its threads are paused, so it could never read about itself.
-      Path file = Files.createTempFile("jcmd", ".txt");
-      Process process =
-          new ProcessBuilder(jcmd, Long.toString(pid), command)
-              .redirectErrorStream(true)
-              .redirectOutput(file.toFile())
-              .start();
-      int status = process.onExit().join().exitValue();
-      String output = new String(Files.readAllBytes(file), UTF_8);
-      Files.delete(file);
-      if (status != 0) {
-        throw new IllegalStateException("jcmd " + pid + " " + command + " failed: " + output);
-      }
-      return output;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot run " + jcmd + ", which is part of a JDK", e);
-    }
+    return Commands.run(List.of(jcmd, Long.toString(pid), command), Map.of(), "");
   }
 
   @Override

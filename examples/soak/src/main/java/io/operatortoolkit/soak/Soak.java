@@ -121,7 +121,8 @@ final class Soak {
       var line = new StringJoiner("; ", "Round " + round + " of " + rounds + ": ", "");
       line.add("converged in " + settled.get().toSeconds() + " s");
       if (Footprint.endsAComparedThird(round, rounds)) {
-        rest();
+        // Longer than any pool keeps an idle thread, so the rest are in use or have leaked.
+        Round.sleep(70_000);
       }
       pairs.forEach(pair -> line.add(pair.operator + " has " + pair.measure()));
       journal.say(line.toString());
@@ -129,16 +130,6 @@ final class Soak {
     List<Verdict> verdicts = new ArrayList<>(List.of(convergence.verdict(), foreign.verdict()));
     pairs.forEach(pair -> verdicts.addAll(pair.verdicts()));
     return verdicts;
-  }
-
-  /** Longer than any pool keeps an idle thread, so those that remain are in use or have leaked. */
-  private static void rest() {
-    try {
-      Thread.sleep(Duration.ofSeconds(70).toMillis());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("Interrupted", e);
-    }
   }
 
   private Round.Lane editing(String name, Workload workload) {
