@@ -44,8 +44,9 @@ final class Reflector implements Watcher.Sink {
     return forbidden && group.mayLeaveOut();
   }
 
-  boolean isRefused() {
-    return forbidden && watcher.isFailing();
+  /** Whether a read fails, because the server refuses this watch and the store may be stale. */
+  boolean refusesReads() {
+    return group.failsReaders() && forbidden && watcher.isFailing();
   }
 
   /** Why this watch keeps the operator from being ready, if it does. */
@@ -121,7 +122,7 @@ final class Reflector implements Watcher.Sink {
    * reader may have caught the refusal and gone on, so a retry cannot be relied on.
    */
   private void tellReaders() {
-    boolean refused = group.failsReaders() && isRefused();
+    boolean refused = refusesReads();
     if (refused != refusalTold) {
       refusalTold = refused;
       group.readabilityChanged();

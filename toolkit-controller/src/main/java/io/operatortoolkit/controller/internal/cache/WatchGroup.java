@@ -331,9 +331,7 @@ final class WatchGroup {
         Watcher watcher = reflector.watcher();
         throw notYet(store.selection(), watcher.isFailing() ? watcher.problem() : Optional.empty());
       }
-      if (failsReaders()
-          && reflector.isRefused()
-          && !(namespace.isEmpty() && reflector.isExcused())) {
+      if (reflector.refusesReads() && !(namespace.isEmpty() && reflector.isExcused())) {
         throw notYet(store.selection(), reflector.watcher().problem());
       }
       stores.add(store);
