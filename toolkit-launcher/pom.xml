@@ -16,8 +16,8 @@
 
   <properties>
     <module.name>launcher</module.name>
-    <!-- These tests mostly wait, so two classes run at once, each JVM with its own control plane. -->
-    <forkCount>2</forkCount>
+    <!-- These tests mostly wait, so three classes run at once, each JVM with its own control plane. -->
+    <forkCount>3</forkCount>
     <!-- See the compiler plugin below. -->
     <maven.compiler.release/>
   </properties>

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Installs a new project's chart with the real Helm, and runs the operator as the chart says. */
+@Tag("slow")
 class ChartIT {
   private static final Map<String, String> HELLO = Map.of("text", "Hello");
   private static final Map<String, String> BLANK = Map.of("text", " ");
@@ -92,7 +93,6 @@ class ChartIT {
   }
 
   @Test
-  @Tag("slow")
   void soItIsOnHelm3() throws IOException {
     build("-Dwebhook=true");
     installUpgradeAndUninstall(release(3, "ops"));
@@ -144,7 +144,6 @@ class ChartIT {
 
   @ParameterizedTest
   @ValueSource(ints = {3, 4})
-  @Tag("slow")
   void aSecondVersionComesAndGoesByUpgradesAndOutlastsAReinstall(int helm) throws IOException {
     build("-Dwebhook=true");
     Release release = release(helm, "ops");
@@ -202,7 +201,6 @@ class ChartIT {
 
   @ParameterizedTest
   @ValueSource(ints = {3, 4})
-  @Tag("slow")
   void twoReleasesEachServeTheirOwnNamespaces(int helm) throws IOException {
     build("-Dwebhook=true");
     Shops east = shopsIn("east");
@@ -232,7 +230,6 @@ class ChartIT {
   }
 
   @Test
-  @Tag("slow")
   void withNamespacesRolesAreEnoughAndAFinalizerWaitsForAReinstall() throws IOException {
     project = new NewProject(scratch);
     Release release = release(4, "ops");
@@ -263,7 +260,6 @@ class ChartIT {
 
   @ParameterizedTest
   @ValueSource(ints = {3, 4})
-  @Tag("slow")
   void valuesArriveAsTheyWereWrittenAndMistakesAreNamed(int helm) throws IOException {
     build("-Dwebhook=true");
     shopsIn("no");

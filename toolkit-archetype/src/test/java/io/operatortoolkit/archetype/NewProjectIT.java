@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,6 +72,7 @@ class NewProjectIT {
   }
 
   @Test
+  @Tag("slow")
   void oneNameGivesAmd64AndArm64EachAnImageOnItsOwnBase() throws IOException {
     var project = new NewProject(scratch);
     List<String> architectures = List.of("amd64", "arm64");

@@ -6,8 +6,10 @@ import io.operatortoolkit.harness.ExternalEtcd;
 import io.operatortoolkit.harness.PlanCheck;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class PlanIT {
   @Test
   void thePlanListsExactlyTheWritesThatFollowAndLeavesEtcdAlone() {

@@ -11,10 +11,12 @@ import io.operatortoolkit.testkit.Scenario;
 import io.operatortoolkit.testkit.TestNamespace;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(ControlPlaneExtension.class)
+@Tag("slow")
 class CrashIT {
   @Test
   void theHashFollowsTheConfiguration(ControlPlane plane) {

@@ -16,11 +16,13 @@ import io.operatortoolkit.testkit.TestNamespace;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The crash checks, on real servers and under the roles in {@code config/}. */
 @ExtendWith(ControlPlaneExtension.class)
+@Tag("slow")
 class CrashTest {
   private static Account account;
 

@@ -17,10 +17,12 @@ import io.operatortoolkit.testkit.TestNamespace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(ControlPlaneExtension.class)
+@Tag("slow")
 class CrashTest {
   /** Only this page asks for a ServiceMonitor, so the edit that follows must delete it. */
   private static final String MONITORED = "one";
