@@ -43,7 +43,7 @@ final class RealContainer implements PodContainer {
   private final ImageMap images;
   private final PodSandbox sandbox;
 
-  // Other threads read these two, to kill the container.
+  // Other threads read these two, to kill the container. A start sets both under the lock.
   private volatile @Nullable ContainerRun current;
   private volatile int restarts;
 
@@ -110,9 +110,12 @@ final class RealContainer implements PodContainer {
                   () ->
                       new ContainerMustWait(
                           "ErrImagePull", "no program is mapped to " + spec.getImage()));
-      current = new ContainerRun(new ContainerLaunch(pod, spec, program, sandbox));
+      var launch = new ContainerLaunch(pod, spec, program, sandbox);
+      synchronized (this) {
+        current = new ContainerRun(launch);
+        restarts = lastEnd == null ? 0 : restarts + 1;
+      }
       image = spec.getImage();
-      restarts = lastEnd == null ? 0 : restarts + 1;
     } catch (ContainerMustWait e) {
       waiting = e.asState();
     } catch (IOException | UncheckedIOException e) {
@@ -169,7 +172,7 @@ final class RealContainer implements PodContainer {
    * Sends SIGKILL, from any thread. If the container was running, it returns a test of whether a
    * pod's status shows that.
    */
-  Optional<Predicate<PodStatus>> kill() {
+  synchronized Optional<Predicate<PodStatus>> kill() {
     int killed = restarts;
     ContainerRun run = current;
     if (run == null) {
@@ -180,9 +183,19 @@ final class RealContainer implements PodContainer {
         pod ->
             Stream.concat(
                     pod.getInitContainerStatuses().stream(), pod.getContainerStatuses().stream())
-                .filter(each -> each.getName().equals(name))
-                .allMatch(
-                    it -> it.getState().getRunning() == null || it.getRestartCount() > killed));
+                .anyMatch(each -> each.getName().equals(name) && showsEnd(each, killed)));
+  }
+
+  /**
+   * Whether the run with this restart count has ended. The status comes from a watch, so it can
+   * also be from before that run began.
+   */
+  static boolean showsEnd(ContainerStatus status, int run) {
+    ContainerState state = status.getState();
+    boolean hasEnded =
+        state.getTerminated() != null
+            || (state.getWaiting() != null && status.getLastState().getTerminated() != null);
+    return status.getRestartCount() > run || (status.getRestartCount() == run && hasEnded);
   }
 
   @Override
