@@ -26,6 +26,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -629,6 +630,7 @@ class ApplyTrapsTest {
   }
 
   @Test
+  @Tag("slow")
   void anEntryInARemovedVersionIsMended() {
     String free = "x-kubernetes-preserve-unknown-fields: true";
     installThing(free, free);

@@ -31,6 +31,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MetricsTest extends ObservedRig {
@@ -48,6 +49,7 @@ class MetricsTest extends ObservedRig {
   }
 
   @Test
+  @Tag("slow")
   void allThatTheDashboardTheAlertsAndTheManualNameIsExportedAndParses() throws Exception {
     createSource("a");
     OperatorProcess process =

@@ -23,6 +23,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,6 +77,7 @@ class MirrorTest {
   }
 
   @Test
+  @Tag("slow")
   void aRestartWritesOnlyToRepairWhatChangedMeanwhile() {
     List<String> names = List.of("untouched", "edited", "deleted", "stripped");
     names.forEach(name -> source(name, "one"));

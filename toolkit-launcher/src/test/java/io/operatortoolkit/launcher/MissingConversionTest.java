@@ -30,12 +30,14 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The operator converts a kind, but its CRD does not ask for that. One object is still in v1. */
 @ExtendWith(ControlPlaneExtension.class)
+@Tag("slow")
 class MissingConversionTest {
   private static final String CRD_NAME = "timers.launcher.example.com";
   private static final String CRD =

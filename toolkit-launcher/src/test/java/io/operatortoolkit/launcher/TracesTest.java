@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class TracesTest extends ObservedRig {
@@ -101,6 +102,7 @@ class TracesTest extends ObservedRig {
   }
 
   @Test
+  @Tag("slow")
   void aCollectorThatNeverAnswersHoldsUpNoStartNoReconcileAndNoExit() throws IOException {
     // The system accepts its connections, and nothing ever reads them. With the time limit of an
     // hour, whatever waited for one export would never get any further.

@@ -156,6 +156,7 @@ class AuthorizerTest {
 
   @Test
   @Tag("once")
+  @Tag("slow")
   void withoutAnyOneVerbARequestIsDenied(ControlPlane plane) {
     List<Grant> all = List.copyOf(recorder.manifest(layout).roles().grants());
     assertThat(all).hasSize(23);

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,6 +57,7 @@ class LifecycleTest {
   }
 
   @Test
+  @Tag("slow")
   void twoStartAtOnceAndLeaveNothingWhetherClosedOrKilled() throws Exception {
     Path closedLog = scratch.resolve("closed.log");
     Path killedLog = scratch.resolve("killed.log");

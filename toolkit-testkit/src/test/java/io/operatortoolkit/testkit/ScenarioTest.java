@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -32,6 +33,7 @@ class ScenarioTest {
   }
 
   @Test
+  @Tag("slow")
   void aSoundOperatorPassesEveryCheck() {
     Scenario scenario =
         Scenario.of(plane, life -> new Copier(life, store, Bug.NONE))

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -60,6 +61,7 @@ class CaChangeTest {
   }
 
   @Test
+  @Tag("slow")
   void noCreateFailsThroughSeveralRotationsThoughOneReplicasWatchesLag(TestNamespace namespace)
       throws IOException {
     FaultProxy proxy = namespace.newProxy();

@@ -26,6 +26,7 @@ import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -56,6 +57,7 @@ class CrashTest {
   }
 
   @Test
+  @Tag("slow")
   void keysFollowTheirObject() {
     scenario
         .step("edit", in -> apply(in, "a", "y=2", "z=2"), in -> assertKeys(in, "y=2", "z=2"))

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -41,6 +42,7 @@ class AvailabilityIT {
   }
 
   @Test
+  @Tag("slow")
   void aStandbyTakesOverFromAKilledLeader() {
     OperatorProcess standby = moat.start().awaitLog("Standing by").awaitReady();
     site.reconfigure(leader, "a", "for the leader");
@@ -63,6 +65,7 @@ class AvailabilityIT {
   }
 
   @Test
+  @Tag("slow")
   void isBackAtWorkWithinTenSecondsOfAnOutageLongerThanItsLease() {
     leader.awaitReady();
     int leaseSeconds = lease().getLeaseDurationSeconds();

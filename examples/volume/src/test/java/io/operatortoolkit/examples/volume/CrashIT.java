@@ -13,6 +13,7 @@ import io.operatortoolkit.testkit.Scenario;
 import io.operatortoolkit.testkit.TestNamespace;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -28,6 +29,7 @@ class CrashIT {
   }
 
   @Test
+  @Tag("slow")
   void volumesComeAndGoWithTheirRevisions() {
     scenario
         .step("edit", in -> deploy(in, "web", "b"), in -> assertVolumes(in, "b"))
