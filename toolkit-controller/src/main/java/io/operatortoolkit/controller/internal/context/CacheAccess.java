@@ -304,7 +304,11 @@ final class CacheAccess implements ObjectCache {
     if (write.changed() && info.isTurn()) {
       parts
           .subscriptions()
-          .wrote(info.key(), reply.uid(), RawObject.versionOf(reply.resourceVersion()));
+          .wrote(
+              info.key(),
+              view.cluster(),
+              reply.uid(),
+              RawObject.versionOf(reply.resourceVersion()));
     }
   }
 
@@ -312,7 +316,7 @@ final class CacheAccess implements ObjectCache {
   public void vanished(ObjectRef ref, String uid, String resourceVersion, boolean byUs) {
     view.caches().vanished(ref, uid, resourceVersion);
     if (byUs && info.isTurn()) {
-      parts.subscriptions().deleted(info.key(), uid);
+      parts.subscriptions().deleted(info.key(), view.cluster(), uid);
     }
   }
 

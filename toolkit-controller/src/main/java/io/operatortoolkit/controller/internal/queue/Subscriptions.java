@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * after it is visible. So a read either sees the change, or is subscribed when it is announced. The
  * topics of a run stand until the next run has ended.
  *
- * <p>A key is not woken by the echo of its own write, which is known by UID and version. An echo
- * can outrun the write's reply, so what arrives during a run is judged when the run ends. Someone
- * else's write has a version, and so an event, of its own.
+ * <p>A key is not woken by the echo of its own write, which is known by cluster, UID and version.
+ * An echo can outrun the write's reply, so what arrives during a run is judged when the run ends.
+ * Someone else's write has a version, and so an event, of its own.
  */
 public final class Subscriptions {
   /** A run that hears more than this is simply woken, whoever wrote. */
@@ -104,16 +104,16 @@ public final class Subscriptions {
   }
 
   /** The key's run made this version of an object. */
-  public synchronized void wrote(ObjectKey key, String uid, long version) {
+  public synchronized void wrote(ObjectKey key, String cluster, String uid, long version) {
     Run run = runOf(key);
     if (run != null && version != RawObject.UNORDERED) {
-      run.echoes.add(echo(uid, version));
+      run.echoes.add(echo(cluster, uid, version));
     }
   }
 
   /** The key's run deleted this object for good. */
-  public void deleted(ObjectKey key, String uid) {
-    wrote(key, uid, 0);
+  public void deleted(ObjectKey key, String cluster, String uid) {
+    wrote(key, cluster, uid, 0);
   }
 
   /** The key has no object, so nothing that its run has read so far is of interest. */
@@ -278,10 +278,15 @@ public final class Subscriptions {
   }
 
   private static long echo(Change change) {
-    return echo(change.object().uid(), change.after() == null ? 0 : change.object().version());
+    long version = change.after() == null ? 0 : change.object().version();
+    return echo(change.cluster(), change.object().uid(), version);
   }
 
-  private static long echo(String uid, long version) {
-    return ((long) uid.hashCode() << Integer.SIZE) ^ version;
+  /**
+   * A write shows at once only in the caches of the cluster name that it was made under. Under a
+   * second name of that cluster, or in a clone of it, the same UID and version are news.
+   */
+  private static long echo(String cluster, String uid, long version) {
+    return ((long) (uid.hashCode() + cluster.hashCode()) << Integer.SIZE) ^ version;
   }
 }

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -68,9 +69,9 @@ class SubscriptionsTest {
     void acknowledge(ObjectKey writer, Step step) {
       server.reply(step);
       if (step.after() == null) {
-        subscriptions.deleted(writer, step.before().uid());
+        subscriptions.deleted(writer, "", step.before().uid());
       } else {
-        subscriptions.wrote(writer, step.after().uid(), step.version());
+        subscriptions.wrote(writer, "", step.after().uid(), step.version());
       }
     }
   }
@@ -168,6 +169,21 @@ class SubscriptionsTest {
     assertThat(world.subscriptions.size())
         .as("what is remembered of readers that read nothing")
         .isZero();
+  }
+
+  @Test
+  void aWriteUnderAnotherClusterNameHasNoEchoHere() {
+    World world = new World();
+    ObjectKey writer = new ObjectKey("readers", "writer");
+    RawObject object = ModelServer.object(ModelServer.keys().get(0), "uid", 1, "red");
+    world.subscriptions.begin(writer);
+    world.subscriptions.wrote(writer, "alias", "uid", 1);
+    world.subscriptions.subscribe(writer, new Topic.One("", ModelServer.TYPE, object.key()));
+    world.subscriptions.end(writer);
+
+    world.server.store.changed(object);
+
+    assertThat(world.woken).containsExactly(writer);
   }
 
   @ParameterizedTest
