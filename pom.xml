@@ -319,6 +319,11 @@
             <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excluded.tag}</excludedGroups>
+            <!-- Several control planes run at once. With one thread each and fewer collections, they use less CPU. -->
+            <environmentVariables>
+              <GOMAXPROCS>1</GOMAXPROCS>
+              <GOGC>300</GOGC>
+            </environmentVariables>
             <systemPropertyVariables>
               <jqwik.database/>
               <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
@@ -334,6 +339,10 @@
             <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excluded.tag}</excludedGroups>
+            <environmentVariables>
+              <GOMAXPROCS>1</GOMAXPROCS>
+              <GOGC>300</GOGC>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -17,10 +17,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class BusyQueueTest extends Rig {
   @Test
+  @Tag("slow")
   void aNewObjectGoesAheadOfTheBacklogWhichHotObjectsCannotStarve() {
     int all = 2000;
     int hot = 50;

@@ -43,9 +43,17 @@ public final class Servers implements AutoCloseable {
         userGroups: ["system:serviceaccounts"]
       """;
 
-  // Nothing is inherited: ETCD_* and proxy variables would change what the servers do.
+  // Only Go's tuning is inherited: ETCD_* and proxy variables would change what the servers do.
   private static final Map<String, String> ENVIRONMENT =
-      Map.of("GOGC", "200", "ETCD_UNSAFE_NO_FSYNC", "true", "ETCD_UNSUPPORTED_ARCH", "arm64");
+      Map.of(
+          "GOGC",
+          System.getenv().getOrDefault("GOGC", "200"),
+          "GOMAXPROCS",
+          System.getenv().getOrDefault("GOMAXPROCS", ""),
+          "ETCD_UNSAFE_NO_FSYNC",
+          "true",
+          "ETCD_UNSUPPORTED_ARCH",
+          "arm64");
 
   private final BinaryPaths binaries;
   private final Workspace workspace;
